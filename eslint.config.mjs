@@ -1,0 +1,30 @@
+import js from '@eslint/js';
+import { defineConfig, globalIgnores } from 'eslint/config';
+import globals from 'globals';
+import ts from 'typescript-eslint';
+import { layers } from './scripts/lint-layers.mjs';
+
+const SOURCE = ['src/**/*.ts', 'webview-ui/**/*.{ts,tsx}'];
+
+export default defineConfig(
+  globalIgnores(['dist', 'test-results', '.vscode-test', 'test/fixtures/recordings']),
+  js.configs.recommended,
+  ts.configs.recommended,
+  {
+    languageOptions: { globals: globals.node },
+    rules: {
+      eqeqeq: ['error', 'always', { null: 'ignore' }],
+      'no-control-regex': 'off', // Terminal output is made of control characters.
+      '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_', ignoreRestSiblings: true }],
+    },
+  },
+  {
+    files: SOURCE,
+    languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
+    plugins: { muster: { rules: { layers } } },
+    rules: { 'muster/layers': 'error', '@typescript-eslint/no-floating-promises': 'error' },
+  },
+  { files: ['test/**'], rules: { '@typescript-eslint/no-explicit-any': 'off' } },
+  { files: ['**/*.{js,cjs}'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
+  { files: ['providers/**/*.js'], languageOptions: { sourceType: 'commonjs', globals: globals.browser } },
+);

@@ -1,0 +1,113 @@
+// Bundles the extension, its child programs and its pages. Entry points are found by their names.
+import * as esbuild from 'esbuild';
+import { chmodSync, cpSync, globSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join, relative } from 'node:path';
+import { licenceNotices } from './notices';
+import { projectRoot } from './paths.mjs';
+
+export const dist = join(projectRoot, 'dist');
+
+const find = (pattern: string) => globSync(pattern, { cwd: projectRoot });
+
+const common = {
+  absWorkingDir: projectRoot,
+  bundle: true,
+  minify: true,
+  metafile: true,
+  legalComments: 'none', // THIRD-PARTY-NOTICES.txt holds the licences.
+  logLevel: 'warning',
+} satisfies esbuild.BuildOptions;
+
+export const nodeOptions = {
+  ...common,
+  platform: 'node',
+  target: 'node22',
+  format: 'cjs',
+  external: ['vscode', 'node-pty', 'bufferutil', 'utf-8-validate'],
+  // Its main file is UMD, whose inner requires a bundler cannot follow.
+  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
+  inject: [join(projectRoot, 'scripts/import-meta-url.mjs')],
+  define: { 'import.meta.url': 'importMetaUrl' },
+} satisfies esbuild.BuildOptions;
+
+function byName(files: string[], nameOf: (file: string) => string): Record<string, string> {
+  const named: Record<string, string> = {};
+  for (const file of files) {
+    const name = nameOf(file);
+    if (named[name]) throw new Error(`${file} and ${named[name]} would both be bundled as ${name}.js`);
+    named[name] = file;
+  }
+  return named;
+}
+
+/** Workers and child programs: each `<name>.entry.ts` becomes a self-contained `dist/<name>.js`. */
+export const programs = () => byName(find('src/**/*.entry.ts'), (file) => basename(file, '.entry.ts'));
+
+/**
+ * Code behind `await import()` gets files of its own, so that activation does not even parse it.
+ * esbuild splits only ES modules and VS Code loads CommonJS, so each part is converted afterwards.
+ */
+async function bundleExtension(sourcemap: 'inline' | false) {
+  const result = await esbuild.build({
+    ...nodeOptions,
+    entryPoints: ['src/extension.ts'],
+    outdir: dist,
+    format: 'esm',
+    splitting: true,
+    chunkNames: 'part-[hash]',
+    sourcemap,
+    write: false,
+  });
+  await Promise.all(
+    result.outputFiles.map(async ({ path, text }) => {
+      const { code } = await esbuild.transform(text, {
+        platform: 'node',
+        target: nodeOptions.target,
+        format: 'cjs',
+        supported: { 'dynamic-import': false },
+        minify: true,
+        sourcemap,
+      });
+      writeFileSync(path, code);
+    }),
+  );
+  return result;
+}
+
+const bundlePages = (sourcemap: 'inline' | false) =>
+  esbuild.build({
+    ...common,
+    entryPoints: byName(find('webview-ui/*/main.tsx'), (file) => basename(dirname(file))),
+    outdir: join(dist, 'webview'),
+    target: 'es2023',
+    format: 'esm',
+    splitting: true,
+    loader: { '.ttf': 'file', '.woff': 'file', '.woff2': 'file', '.png': 'file', '.svg': 'file' },
+    sourcemap,
+  });
+
+/** node-pty loads native code and starts helpers by path, so it is copied, not bundled. */
+export function copyNodePty(): void {
+  const from = join(projectRoot, 'node_modules/node-pty');
+  const to = join(dist, 'node_modules/node-pty');
+  const filter = (path: string) => !/\.(pdb|map|test\.js)$/.test(path);
+  for (const part of ['package.json', 'lib', 'prebuilds']) {
+    cpSync(join(from, part), join(to, part), { recursive: true, filter });
+  }
+  for (const helper of globSync('prebuilds/*/spawn-helper', { cwd: to })) chmodSync(join(to, helper), 0o755);
+}
+
+export async function bundleAll({ debug = false } = {}): Promise<void> {
+  const sourcemap = debug && 'inline';
+  rmSync(dist, { recursive: true, force: true });
+  mkdirSync(dist);
+  const results = await Promise.all([
+    bundleExtension(sourcemap),
+    esbuild.build({ ...nodeOptions, entryPoints: programs(), outdir: dist, sourcemap }),
+    bundlePages(sourcemap),
+  ]);
+  copyNodePty();
+  const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+  inputs.push(relative(projectRoot, require.resolve('node-pty')));
+  writeFileSync(join(dist, 'THIRD-PARTY-NOTICES.txt'), licenceNotices(inputs.map((file) => join(projectRoot, file))));
+}

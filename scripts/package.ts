@@ -1,0 +1,4 @@
+import { main } from './main';
+import { packageVsix } from './vsix';
+
+main(packageVsix);
