@@ -1,0 +1,16 @@
+/** How a command began says what ran, and how it ended says what went wrong, so an excerpt keeps both. */
+const HEAD_CHARS = 16_000;
+const TAIL_CHARS = 48_000;
+const CUT_MARK = /^\n… (\d+) characters cut …\n/;
+
+/** Appends to a tool's output, keeping only the two ends of a long one. */
+export function appendExcerpt(excerpt: string, more: string): string {
+  const text = excerpt + more;
+  if (text.length <= HEAD_CHARS + TAIL_CHARS) return text;
+  const [mark = '', cutBefore = 0] = CUT_MARK.exec(excerpt.slice(HEAD_CHARS)) ?? [];
+  const cut = Number(cutBefore) + text.length - mark.length - HEAD_CHARS - TAIL_CHARS;
+  // A slice would keep all of a 20 MB string alive; joining copies the ends out of it.
+  return [text.slice(0, HEAD_CHARS), `\n… ${cut} characters cut …\n`, text.slice(-TAIL_CHARS)].join('');
+}
+
+export const excerptOf = (text: string): string => appendExcerpt('', text);
