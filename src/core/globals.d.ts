@@ -1,0 +1,4 @@
+// Node and the DOM both have it, and core loads the types of neither.
+interface AbortSignal {
+  readonly aborted: boolean;
+}
