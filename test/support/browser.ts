@@ -1,0 +1,38 @@
+import { type BrowserContext, chromium } from 'playwright-core';
+import { findChromium } from '../../scripts/find-program.mjs';
+import { tempFolder } from './temp';
+
+const QUIET_FLAGS = [
+  '--disable-gpu',
+  '--disable-quic',
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+];
+/** Shorter than a test's own limit, so that the failure names the element. */
+export const ACTION_TIMEOUT_MS = 15_000;
+
+export interface BrowserOptions {
+  browserFlags?: string[];
+  viewport?: { width: number; height: number };
+  deviceScaleFactor?: number;
+}
+
+/** A headless Chromium with one blank page. `dataFolder` holds its storage. */
+export async function launchBrowser(options: BrowserOptions = {}, dataFolder = tempFolder()): Promise<BrowserContext> {
+  const executablePath = findChromium();
+  if (!executablePath) throw new Error('Chromium is not installed. Run "npm run setup".');
+  const context = await chromium.launchPersistentContext(dataFolder, {
+    executablePath,
+    args: [...QUIET_FLAGS, ...(options.browserFlags ?? [])],
+    viewport: options.viewport ?? { width: 1440, height: 900 },
+    deviceScaleFactor: options.deviceScaleFactor,
+    permissions: ['clipboard-read', 'clipboard-write'],
+    // code-server would compress 20 MB of scripts at every start.
+    extraHTTPHeaders: { 'accept-encoding': 'identity' },
+  });
+  context.setDefaultTimeout(ACTION_TIMEOUT_MS);
+  // tsx wraps named functions in this helper, also those that a test sends to `evaluate`.
+  await context.addInitScript('globalThis.__name = (value) => value');
+  return context;
+}

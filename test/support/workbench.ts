@@ -1,0 +1,174 @@
+// A real VS Code (code-server in Chromium) with the packaged extension, in a throw-away profile and home.
+import { existsSync, globSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { BrowserContext, Page } from 'playwright-core';
+import { vsixPath } from '../../scripts/paths.mjs';
+import { type BrowserOptions, launchBrowser } from './browser';
+import { installExtensions, startServer } from './code-server';
+import { isolatedEnvironment, type Programs } from './environment';
+import { failureRecorders } from './failure';
+import { descendantsOf } from './processes';
+import { type Files, tempFolder, writeFiles } from './temp';
+import { driveWindow, testResults, type Window } from './window';
+
+export type { Window };
+
+const THEMES = {
+  dark: 'Dark Modern',
+  light: 'Light Modern',
+  'high-contrast': 'Default High Contrast',
+  'high-contrast-light': 'Default High Contrast Light',
+};
+
+const QUIET_SETTINGS = {
+  'workbench.startupEditor': 'none',
+  'workbench.tips.enabled': false,
+  'workbench.secondarySideBar.defaultVisibility': 'hidden',
+  'telemetry.telemetryLevel': 'off',
+  'extensions.autoCheckUpdates': false,
+  'extensions.ignoreRecommendations': true,
+  'chat.disableAIFeatures': true,
+  // In a browser VS Code saves by itself, which it does not on the desktop.
+  'files.autoSave': 'off',
+  // Terminals are then text in the page, where a test can read them.
+  'terminal.integrated.gpuAcceleration': 'off',
+};
+
+type Settings = Record<string, unknown>;
+
+export interface WorkbenchOptions extends BrowserOptions {
+  /** User settings, machine-scoped ones included. */
+  settings?: Settings;
+  theme?: keyof typeof THEMES;
+  /** The folder to open, or a `.code-workspace` file. By default a new folder with a README.md. */
+  folder?: string;
+  /** Written into the folder. */
+  files?: Files;
+  home?: string;
+  /** Written into the home folder. `bin/` is on PATH, and login shells read `.bashrc`. */
+  homeFiles?: Files;
+  /** Put on PATH, which otherwise holds only git and the shell's tools: not even `node`. */
+  programs?: Programs;
+  env?: Record<string, string>;
+  /** The extension under test: a VSIX, an unpacked folder, or false for none. By default `muster.vsix`. */
+  vsix?: string | false;
+  /** More extensions, as VSIX files or unpacked folders. */
+  extensions?: string[];
+  /** Built-in extensions that the test needs, by folder name, such as `git`. */
+  builtIns?: string[] | 'all';
+  /** Turns Workspace Trust on, so that the folder opens in Restricted Mode. */
+  restricted?: boolean;
+  /** The `profile` of a closed workbench: starts VS Code again with the same home, folder and open editors. */
+  profile?: string;
+}
+
+export type Workbench = Awaited<ReturnType<typeof openWorkbench>>;
+
+export async function openWorkbench(options: WorkbenchOptions = {}) {
+  const { profile = tempFolder(), vsix = vsixPath, builtIns = [], restricted = false } = options;
+  const lastRunFile = join(profile, 'last-run.json');
+  const lastRun = existsSync(lastRunFile) ? JSON.parse(readFileSync(lastRunFile, 'utf8')) : {};
+  const home: string = options.home ?? lastRun.home ?? join(profile, 'home');
+  const folder: string = options.folder ?? lastRun.folder ?? join(profile, 'project');
+  if (!existsSync(folder)) writeFiles(folder, { 'README.md': '# Project\n' });
+  writeFiles(folder, options.files ?? {});
+  const env = { ...isolatedEnvironment(home, options.programs), ...options.env };
+  writeFiles(home, options.homeFiles ?? {});
+
+  /** Changes user settings as an edit of settings.json does. `undefined` removes one. */
+  function updateSettings(changes: Settings): void {
+    // A remote window reads machine-scoped settings from the second file only.
+    for (const name of ['data/User/settings.json', 'data/Machine/settings.json']) {
+      const path = join(profile, name);
+      writeFiles(profile, { [name]: { ...(existsSync(path) && JSON.parse(readFileSync(path, 'utf8'))), ...changes } });
+    }
+  }
+  updateSettings({
+    ...QUIET_SETTINGS,
+    'security.workspace.trust.startupPrompt': 'never',
+    'workbench.colorTheme': THEMES[options.theme ?? 'dark'],
+    ...options.settings,
+  });
+
+  // The browser keeps a window's state by origin, so a profile keeps its port.
+  const serverStart = installExtensions(profile, [...(vsix ? [vsix] : []), ...(options.extensions ?? [])]).then(() =>
+    startServer(profile, { env, builtIns, port: lastRun.port ?? 0, workspaceTrust: restricted }),
+  );
+  const browserStart = launchBrowser(options, join(profile, 'browser'));
+
+  async function close(): Promise<void> {
+    failureRecorders.delete(recordFailure);
+    await Promise.allSettled([browserStart.then((browser) => browser.close())]);
+    await Promise.allSettled([serverStart.then((server) => server.stop())]);
+  }
+
+  /** The extension host's log, and those of the output channels, each under its path. */
+  function logs(): string {
+    const files = globSync('data/logs/*/exthost*/**/*.log', { cwd: profile }).sort();
+    return files.map((file) => `==> ${file}\n${readFileSync(join(profile, file), 'utf8')}`).join('\n');
+  }
+
+  const pageErrors: string[] = [];
+  async function recordFailure(name: string): Promise<void> {
+    writeFiles(testResults, { [`${name}.log`]: [logs(), '==> page errors', ...pageErrors].join('\n') });
+    for (const [index, page] of (await browserStart).pages().entries()) {
+      await driveWindow(page).screenshot(index ? `${name}-window-${index + 1}` : name);
+    }
+  }
+
+  try {
+    const [server, browser]: [Awaited<typeof serverStart>, BrowserContext] = await Promise.all([
+      serverStart,
+      browserStart,
+    ]);
+    writeFileSync(lastRunFile, JSON.stringify({ home, folder, port: server.port }));
+    browser.on('weberror', (event) => pageErrors.push(event.error().stack ?? event.error().message));
+    const url = `http://127.0.0.1:${server.port}`;
+
+    const show = async (page: Page, path: string): Promise<Window> => {
+      const query = new URLSearchParams({ [path.endsWith('.code-workspace') ? 'workspace' : 'folder']: path });
+      await page.goto(`${url}/?${query}`, { waitUntil: 'commit' });
+      const window = driveWindow(page);
+      await window.ready();
+      return window;
+    };
+
+    /** Every process of this VS Code: extension hosts, terminals and whatever the extension has started. */
+    const processes = () => descendantsOf(server.pid);
+    /** Process ids, oldest first. */
+    const extensionHosts = () =>
+      processes()
+        .filter((row) => row.command.includes('--type=extensionHost'))
+        .map((row) => row.pid);
+
+    failureRecorders.add(recordFailure);
+    return {
+      ...(await show(browser.pages()[0]!, folder)),
+      browser,
+      url,
+      profile,
+      home,
+      folder,
+      env,
+      /** Uncaught errors of the workbench and its webviews. */
+      pageErrors,
+      updateSettings,
+      setTheme: (theme: keyof typeof THEMES) => updateSettings({ 'workbench.colorTheme': THEMES[theme] }),
+      logs,
+      processes,
+      extensionHosts,
+      /** Kills an extension host outright, by default the newest. VS Code then starts another by itself. */
+      killExtensionHost(pid = extensionHosts().at(-1)): void {
+        if (pid === undefined) throw new Error('No extension host is running.');
+        process.kill(pid, 'SIGKILL');
+      },
+      /** Another window, with an extension host of its own and the same home. */
+      openWindow: async (path = folder) => show(await browser.newPage(), path),
+      close,
+    };
+  } catch (error) {
+    await recordFailure('workbench-start').catch(() => {});
+    await close();
+    throw error;
+  }
+}
