@@ -1,0 +1,25 @@
+import type { Notice } from '../core/notice';
+import type { SessionStore } from '../core/storage';
+
+/** What the worker does for the store. */
+export type Operations = Omit<SessionStore, 'onWanted' | 'watch'>;
+
+export interface WorkerOptions {
+  home: string;
+  /** Outlives a worker, so that its replacement owns the same sessions. */
+  windowId: string;
+  handOverMs: number;
+}
+
+export interface Call {
+  id: number;
+  method: keyof Operations;
+  args: unknown[];
+}
+
+export type Report =
+  | { type: 'result'; id: number; value?: unknown; failure?: Notice }
+  | { type: 'changed' }
+  | { type: 'wanted'; sessionId: string }
+  | { type: 'notice'; notice: Notice }
+  | { type: 'warning'; message: string };
