@@ -46,8 +46,8 @@ export interface TerminalPort {
 /** One open conversation with an agent. A control appears because an optional member is there. */
 export interface Link {
   /**
-   * Called only while the session is idle. Resolves once the agent has the prompt, by when the status is no longer idle,
-   * and the link emits the `prompt` event. On a rejection the prompt stays in the queue.
+   * Called only while the session is idle or failed. Resolves once the agent has the prompt, by when the link has
+   * changed the status or emitted the `prompt` event. On a rejection the prompt stays in the queue.
    */
   prompt(prompt: Prompt): Promise<void>;
   /** Called at most once for a request, unless it rejects. */

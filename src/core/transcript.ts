@@ -152,7 +152,7 @@ export class Transcript {
     const content = call.content?.map(bounded);
     const input = call.input && excerptOf(call.input);
     const output = call.output && excerptOf(call.output);
-    this.upsert(index, { ...tool, ...defined({ ...call, content, input, output, parent }) });
+    this.upsert(index, { ...tool, ...defined<Partial<ToolItem>>({ ...call, content, input, output, parent }) });
   }
 
   private endTurn({ reason, notice = ENDINGS[reason] }: EventOf<'turn-end'>): void {

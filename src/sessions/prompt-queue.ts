@@ -1,0 +1,73 @@
+import { randomUUID } from 'node:crypto';
+import { Failure } from '../core/notice';
+import { isBlank, MAX_PROMPT_CHARS, promptChars, type Prompt } from '../core/prompt';
+import type { QueuedPrompt, SessionState } from '../core/state';
+
+type QueueState = Pick<SessionState, 'queue' | 'queuePaused'>;
+
+export function checkPromptSize(prompt: Prompt): void {
+  if (promptChars(prompt) <= MAX_PROMPT_CHARS) return;
+  throw new Failure('This prompt is too large.', {
+    detail: `With its attachments it may hold ${MAX_PROMPT_CHARS.toLocaleString('en')} characters.`,
+  });
+}
+
+/** Every prompt waits here until the agent has it, so none is lost to a failure on the way. */
+export class PromptQueue {
+  /** Sent after the pause began: the user wants these to go, though not the older ones. */
+  private readonly sentSincePause = new Set<string>();
+
+  constructor(
+    private readonly state: () => QueueState,
+    private readonly update: (state: QueueState) => void,
+  ) {}
+
+  next(): QueuedPrompt | undefined {
+    const { queue, queuePaused } = this.state();
+    return queuePaused ? queue.find(({ id }) => this.sentSincePause.has(id)) : queue[0];
+  }
+
+  get(id: string): QueuedPrompt {
+    const prompt = this.state().queue.find((queued) => queued.id === id);
+    if (!prompt) throw new Failure('That prompt has already left the queue.');
+    return prompt;
+  }
+
+  add({ text, attachments }: Prompt): void {
+    const prompt = { id: randomUUID(), text, ...(attachments?.length ? { attachments } : {}) };
+    if (isBlank(prompt)) throw new Failure('The prompt is empty.');
+    checkPromptSize(prompt);
+    const { queue, queuePaused } = this.state();
+    this.set(queue.toSpliced(queuePaused ? this.sentSincePause.size : queue.length, 0, prompt));
+    if (queuePaused) this.sentSincePause.add(prompt.id);
+  }
+
+  edit(id: string, text: string): void {
+    const edited = { ...this.get(id), text };
+    checkPromptSize(edited);
+    if (isBlank(edited)) this.remove(id);
+    else this.set(this.state().queue.map((prompt) => (prompt.id === id ? edited : prompt)));
+  }
+
+  move(id: string, position: number): void {
+    this.set(this.without(id).toSpliced(Math.max(0, position), 0, this.get(id)));
+  }
+
+  remove(id: string): void {
+    this.sentSincePause.delete(id);
+    this.set(this.without(id));
+  }
+
+  setPaused(paused: boolean): void {
+    this.sentSincePause.clear();
+    this.set(this.state().queue, paused);
+  }
+
+  private without(id: string): QueuedPrompt[] {
+    return this.state().queue.filter((prompt) => prompt.id !== id);
+  }
+
+  private set(queue: QueuedPrompt[], paused = this.state().queuePaused): void {
+    this.update({ queue, queuePaused: paused && queue.length > 0 });
+  }
+}

@@ -1,0 +1,534 @@
+import type { SessionEvent, TranscriptEvent } from '../core/events';
+import type { Item } from '../core/items';
+import type { Disposable, Subscribe } from '../core/lifecycle';
+import { Failure, messageOf, noticeOf, RETRY, type Action, type Notice } from '../core/notice';
+import { isBlank, type Prompt } from '../core/prompt';
+import type { Answer } from '../core/requests';
+import type { Link } from '../core/runtime';
+import { isRewound, type QueuedPrompt, type SessionRecord, type SessionState } from '../core/state';
+import type { StoredSession } from '../core/storage';
+import { Abandoned, abilitiesOf, Connection } from './connection';
+import { Journal, type SaveOutcome } from './journal';
+import { OpenRequests } from './open-requests';
+import { checkPromptSize, PromptQueue } from './prompt-queue';
+import { askObservers, type Services } from './services';
+import { isStoredField, StateCell, type Activity, type StateChange } from './session-state';
+
+/** Enough of a first prompt to recognise it in a tab or a row. */
+const OPENING_CHARS = 60;
+const PROBLEM = 'problem';
+const NOT_SAVED = 'not-saved';
+
+/** One conversation: it takes the user's commands to its link, and folds the link's events into state and transcript. */
+export class Session {
+  readonly id: string;
+  readonly journal: Journal;
+  readonly onChange: Subscribe<StateChange>;
+  private readonly cell: StateCell;
+  private readonly queue: PromptQueue;
+  private readonly requests: OpenRequests;
+  private readonly connection: Connection;
+  private readonly linkBanners = new Set<string>();
+  private idleTimer?: NodeJS.Timeout;
+  private viewers = 0;
+  private pumping = false;
+  private ended = false;
+  private adopting = false;
+  /** The queued prompt that is on its way to the agent, and can no longer be changed. */
+  private leaving?: string;
+  /** The last turn failed, so trying again means sending its prompt again. */
+  private turnFailed = false;
+
+  constructor(
+    private readonly services: Services,
+    stored: StoredSession,
+  ) {
+    this.id = stored.record.id;
+    const cell = (this.cell = new StateCell(stored.record));
+    this.onChange = cell.onChange;
+    this.journal = new Journal(
+      services.store,
+      stored,
+      () => cell.record,
+      (outcome) => this.afterSave(outcome),
+    );
+    this.queue = new PromptQueue(
+      () => cell.value,
+      (queue) => cell.update(queue),
+    );
+    this.requests = new OpenRequests({
+      tool: (id) => this.journal.tool(id),
+      decide: async (request) => (await askObservers(services, (o) => o.decide?.(this, request))).find(Boolean),
+      deliver: async (id, answer) => (this.link ?? (await this.connection.open())).answer(id, answer),
+      record: (id, decision) => this.emit({ type: 'tool', id, call: { decision } }),
+      show: (requests) => cell.update({ requests }),
+    });
+    this.connection = new Connection({
+      runtime: () => services.runtimeFor(this.state),
+      context: () => ({
+        sessionId: this.id,
+        providerId: this.state.providerId,
+        cwd: this.state.cwd,
+        target: this.state.target,
+        agentSessionId: this.state.agentSessionId,
+        options: this.state.options,
+        history: (limit) => this.history(limit),
+        takePrompt: () => this.takePrompt(),
+        beforeTurn: () => this.beforeTurn(),
+      }),
+      receive: (event) => {
+        if (event.type === 'banner') this.linkBanners.add(event.key);
+        this.emit(event);
+      },
+      opening: () => {
+        cell.setBanner(PROBLEM);
+        cell.update({}, 'starting');
+      },
+      opened: (link) => {
+        cell.update({ abilities: this.abilitiesWith(link) }, cell.activity === 'starting' ? 'idle' : cell.activity);
+        this.watchIdleness();
+      },
+      failed: (error) => {
+        this.turnFailed = false;
+        this.linkGone('failed');
+        this.fail(error);
+      },
+    });
+    cell.onChange(({ previous, keys }) => this.afterChange(previous, keys));
+    this.adopt(stored);
+  }
+
+  get state(): SessionState {
+    return this.cell.value;
+  }
+
+  get record(): SessionRecord {
+    return this.cell.record;
+  }
+
+  /** The link, if one is open. */
+  get link(): Link | undefined {
+    return this.connection.link;
+  }
+
+  /** Some view is showing it. */
+  get inView(): boolean {
+    return this.viewers > 0;
+  }
+
+  /** Nothing would be lost by forgetting it. */
+  get isEmpty(): boolean {
+    const { draft, queue, name, agentTitle } = this.state;
+    return this.journal.total === 0 && !draft && queue.length === 0 && !name && !agentTitle;
+  }
+
+  /** Counts as in view until disposed. */
+  view(): Disposable {
+    this.viewers++;
+    if (!this.state.foreign) this.cell.update({ unread: false });
+    let viewing = true;
+    return {
+      dispose: () => {
+        if (viewing) this.viewers--;
+        viewing = false;
+      },
+    };
+  }
+
+  /** Opens the link if there is none. A failure also shows in the chat. */
+  async connect(): Promise<Link> {
+    this.checkOwned();
+    return this.connection.open();
+  }
+
+  /** Starts the agent without waiting for it. */
+  start(): void {
+    this.connect().catch(() => {});
+  }
+
+  /** Lets go of the agent. The next prompt opens the link again. */
+  async disconnect(): Promise<void> {
+    const closed = this.connection.close();
+    if (this.state.inTurn && !this.state.foreign) this.emit({ type: 'turn-end', reason: 'interrupted' });
+    this.linkGone(this.restingActivity());
+    await closed;
+  }
+
+  /** Changes stored fields that are the user's or Muster's to set, such as its name. */
+  amend(fields: Partial<SessionRecord>): void {
+    this.checkOwned();
+    this.cell.update(fields);
+  }
+
+  send(prompt: Prompt): void {
+    this.checkOwned();
+    this.queue.add(prompt);
+    this.cell.update({ open: true });
+    void this.pump();
+  }
+
+  saveDraft(draft: Prompt): void {
+    checkPromptSize(draft);
+    this.amend({ draft: isBlank(draft) ? undefined : draft });
+    if (isBlank(draft)) return;
+    // The agent starts while the user types. A terminal or another IDE opens only when asked.
+    if (this.state.way === 'chat' && this.cell.activity === 'idle') this.start();
+    void askObservers(this.services, (observer) => observer.drafting?.(this));
+  }
+
+  async stop(): Promise<void> {
+    this.checkOwned();
+    this.queue.setPaused(true);
+    await Promise.all([this.link?.cancel?.(), this.requests.cancelAll()]);
+  }
+
+  /** Resolves to false if the request was no longer open. */
+  answer(requestId: string, answer: Answer): Promise<boolean> {
+    return this.requests.answer(requestId, answer);
+  }
+
+  async setOption(id: string, value: string | boolean): Promise<void> {
+    const link = await this.connect();
+    const option = this.state.options.find((offered) => offered.id === id);
+    const fits = option?.choices ? option.choices.some((choice) => choice.value === value) : typeof value === 'boolean';
+    if (!link.setOption || !option || !fits) {
+      throw new Failure(`${this.state.providerName} does not offer "${value}" for ${option?.name ?? id}.`);
+    }
+    await link.setOption(id, value);
+    await askObservers(this.services, (observer) => observer.optionChosen?.(this, id));
+  }
+
+  async runAction(action: Action): Promise<void> {
+    const handler = this.services.actions.get(action.name);
+    const outcome = await (handler ? handler(this, action.arg) : this.runtimeAction(action));
+    if (action.retries && outcome !== false) await this.retry();
+  }
+
+  /** Opens the link again, and sends what was held up. */
+  async retry(): Promise<void> {
+    this.checkOwned();
+    this.cell.setBanner(PROBLEM);
+    const { turn, queue } = this.state;
+    const failed = this.turnFailed && turn !== undefined && queue.length === 0 ? await this.item(turn) : undefined;
+    if (failed?.kind === 'user' && this.turnFailed) this.queue.add(failed);
+    this.turnFailed = false;
+    this.start();
+    this.resumeQueue();
+  }
+
+  editQueued(id: string, text: string): void {
+    this.queue.edit(this.changeable(id).id, text);
+  }
+
+  moveQueued(id: string, position: number): void {
+    this.queue.move(this.changeable(id).id, position);
+  }
+
+  removeQueued(id: string): void {
+    this.queue.remove(this.changeable(id).id);
+  }
+
+  async steerQueued(id: string): Promise<void> {
+    const { link } = this;
+    if (!link?.steer) throw new Failure(`${this.state.providerName} cannot take a prompt during a turn.`);
+    const steered = await this.handOver(this.changeable(id), async (prompt) => link.steer?.(prompt));
+    if (steered) return;
+    this.queue.move(id, 0);
+    this.resumeQueue();
+  }
+
+  async pasteQueued(id: string): Promise<void> {
+    const link = await this.connect();
+    if (!link.paste) throw new Failure(`${this.state.providerName} has no input to paste into.`);
+    await this.handOver(this.changeable(id), async (prompt) => link.paste?.(prompt));
+  }
+
+  resumeQueue(): void {
+    this.checkOwned();
+    this.queue.setPaused(false);
+    void this.pump();
+  }
+
+  async item(index: number): Promise<Item | undefined> {
+    return (await this.journal.read(index, index + 1))[0]?.[1];
+  }
+
+  /** The transcript, or its last `limit` items, without what was rewound. */
+  async history(limit = Infinity): Promise<Item[]> {
+    const { total } = this.journal;
+    const rewound = (this.state.rewound ?? []).reduce((sum, [from, to]) => sum + to - from, 0);
+    const items = await this.journal.read(total - limit - rewound, total);
+    return items.flatMap(([index, item]) => (isRewound(this.state, index) ? [] : [item])).slice(-limit);
+  }
+
+  /** Shows an error above the composer, until the next attempt. */
+  showError(error: unknown): void {
+    this.cell.setBanner(PROBLEM, noticeOf(error));
+  }
+
+  /** Where every event enters, a runtime's or Muster's own. */
+  emit(event: SessionEvent): void {
+    if (this.state.foreign) return;
+    switch (event.type) {
+      case 'report':
+        this.cell.update(event.report);
+        break;
+      case 'status':
+        this.cell.update({}, event.status);
+        break;
+      case 'request':
+        void this.requests.add(event.request);
+        break;
+      case 'request-gone':
+        this.requests.drop(event.id);
+        break;
+      case 'banner':
+        this.cell.setBanner(event.key, event.notice);
+        break;
+      case 'closed':
+        this.linkDied(event.notice);
+        break;
+      default:
+        this.fold(event);
+    }
+    if (!this.state.inTurn) this.watchIdleness();
+    for (const observer of this.services.observers) {
+      try {
+        observer.event?.(this, event);
+      } catch (error) {
+        this.services.log.error(`A session observer failed: ${messageOf(error)}`);
+      }
+    }
+  }
+
+  /** Takes the stored session as the truth: when loaded, and each time that its owner in another window writes. */
+  adopt(stored: StoredSession): void {
+    const { record, foreign, tail } = stored;
+    const live = { foreign, queuePaused: record.queue.length > 0, abilities: foreign ? [] : this.abilitiesWith() };
+    this.journal.follow(stored);
+    this.adopting = true;
+    this.cell.replaceRecord(record, live, foreign ? 'unknown' : this.restingActivity());
+    this.adopting = false;
+    const last = tail.at(-1);
+    this.turnFailed = last?.kind === 'notice' && last.severity === 'error';
+    if (record.inTurn && !foreign) this.emit({ type: 'turn-end', reason: 'interrupted' });
+  }
+
+  /** Another window is about to own it: stop the agent and write the last of it. */
+  async surrender(): Promise<void> {
+    const closed = this.disconnect();
+    const saved = this.journal.save();
+    this.cell.update({ foreign: true, abilities: [] }, 'unknown');
+    await Promise.all([closed, saved]);
+  }
+
+  /** Ends it in this window. What is stored stays. */
+  async end(): Promise<void> {
+    this.ended = true;
+    await Promise.all([this.disconnect(), this.journal.end()]);
+  }
+
+  private fold(event: TranscriptEvent): void {
+    const index = this.journal.total;
+    this.journal.apply(event);
+    const { state } = this;
+    if (event.type === 'prompt' && !event.steered) {
+      this.turnFailed = false;
+      this.cell.setBanner(PROBLEM);
+      const opening = state.opening ?? openingOf(event.prompt.text);
+      this.cell.update(
+        { inTurn: true, turn: index, opening, suggestions: undefined, updatedAt: Date.now() },
+        'working',
+      );
+    } else if (event.type === 'turn-end') {
+      this.turnFailed = event.reason === 'failed';
+      if (event.reason !== 'end_turn') {
+        this.queue.setPaused(true);
+        if (this.link) void this.requests.cancelAll();
+      }
+      this.cell.update(
+        { inTurn: false, unread: !this.inView, updatedAt: Date.now() },
+        this.turnFailed ? 'failed' : 'idle',
+      );
+    } else if (!state.inTurn && this.journal.total > index) {
+      const opening =
+        state.opening ?? (event.type === 'message' && event.role === 'user' ? openingOf(event.text) : undefined);
+      this.cell.update({ unread: !this.inView, opening, updatedAt: Date.now() });
+    }
+    if (event.type === 'tool') this.requests.toolChanged(event.id);
+    if (event.type === 'subagent') {
+      const known = state.subagents.find(({ id }) => id === event.id);
+      const said = Object.entries(event.subagent).filter(([, value]) => value !== undefined);
+      const subagent = {
+        id: event.id,
+        title: 'Subagent',
+        state: 'running' as const,
+        ...known,
+        ...Object.fromEntries(said),
+      };
+      this.cell.update({
+        subagents: known ? state.subagents.map((s) => (s === known ? subagent : s)) : [...state.subagents, subagent],
+      });
+    }
+  }
+
+  private get takesPrompt(): boolean {
+    return this.state.status === 'idle' || this.state.status === 'failed';
+  }
+
+  private async pump(): Promise<void> {
+    if (this.pumping) return;
+    this.pumping = true;
+    try {
+      while (this.queue.next() && !this.leaving && !this.ended && !this.state.foreign) {
+        const { link } = this;
+        if (!link) {
+          await this.connection.open();
+          continue;
+        }
+        if (!this.takesPrompt) break;
+        await this.beforeTurn();
+        const prompt = this.queue.next();
+        if (prompt && !this.leaving && link === this.link && this.takesPrompt) {
+          await this.handOver(prompt, (outgoing) => link.prompt(outgoing));
+        }
+      }
+    } catch (error) {
+      if (error instanceof Abandoned) this.queue.setPaused(true);
+      else this.fail(error);
+    } finally {
+      this.pumping = false;
+    }
+  }
+
+  /** The prompt leaves the queue only once `give` has neither failed nor answered false. */
+  private async handOver(queued: QueuedPrompt, give: (prompt: Prompt) => Promise<boolean | void>): Promise<boolean> {
+    this.leaving = queued.id;
+    try {
+      const prompt = this.outgoing(queued);
+      if ((await give(prompt)) === false) return false;
+      this.sent(queued, prompt);
+      return true;
+    } finally {
+      this.leaving = undefined;
+      void this.pump();
+    }
+  }
+
+  private takePrompt(): Prompt | undefined {
+    const queued = this.queue.next();
+    if (!queued) return undefined;
+    const prompt = this.outgoing(queued);
+    this.sent(queued, prompt);
+    return prompt;
+  }
+
+  private outgoing({ text, attachments }: QueuedPrompt): Prompt {
+    // A slash command is one only at the very start of a prompt, so the preamble waits for the next.
+    const preamble = text.startsWith('/') ? undefined : this.state.preamble;
+    return { text, ...(attachments && { attachments }), ...(preamble && { preamble }) };
+  }
+
+  private sent(queued: QueuedPrompt, { preamble }: Prompt): void {
+    this.queue.remove(queued.id);
+    if (preamble === this.state.preamble) this.cell.update({ preamble: undefined });
+  }
+
+  private changeable(id: string): QueuedPrompt {
+    this.checkOwned();
+    if (id === this.leaving) throw new Failure('That prompt is already on its way to the agent.');
+    return this.queue.get(id);
+  }
+
+  private async beforeTurn(): Promise<void> {
+    await askObservers(this.services, (observer) => observer.beforeTurn?.(this));
+  }
+
+  private async runtimeAction(action: Action): Promise<boolean> {
+    this.checkOwned();
+    const runtime = await this.services.runtimeFor(this.state);
+    if (!runtime.act) throw new Failure(`"${action.label}" is not available in this session.`);
+    return runtime.act(action, this.connection.context());
+  }
+
+  private fail(error: unknown): void {
+    this.queue.setPaused(true);
+    this.cell.setBanner(PROBLEM, { actions: [RETRY], ...noticeOf(error) });
+  }
+
+  private linkDied(notice?: Notice): void {
+    void this.connection.close();
+    this.queue.setPaused(true);
+    if (this.state.inTurn) this.emit({ type: 'turn-end', reason: notice ? 'failed' : 'interrupted', notice });
+    else if (notice) this.cell.setBanner(PROBLEM, notice);
+    this.linkGone(notice || this.turnFailed ? 'failed' : this.restingActivity());
+  }
+
+  private linkGone(activity: Activity): void {
+    this.watchIdleness();
+    this.requests.drop();
+    for (const key of this.linkBanners) this.cell.setBanner(key);
+    this.linkBanners.clear();
+    this.cell.update({ subagents: [] }, activity);
+  }
+
+  /** With no link, a chat is ready for a prompt as ever, while a terminal or an IDE is plainly not there. */
+  private restingActivity(): Activity {
+    return this.state.way === 'chat' ? 'idle' : 'stopped';
+  }
+
+  private abilitiesWith(link?: Link): SessionState['abilities'] {
+    return [...(link ? abilitiesOf(link) : []), ...[...this.services.observers].flatMap((o) => o.abilities ?? [])];
+  }
+
+  private watchIdleness(): void {
+    clearTimeout(this.idleTimer);
+    if (!this.link?.resumable) return;
+    this.idleTimer = setTimeout(() => {
+      const { status, inTurn, subagents } = this.state;
+      const busy = status !== 'idle' || inTurn || this.pumping || subagents.some(({ state }) => state !== 'idle');
+      if (!busy && !this.journal.hasRunningTool) void this.disconnect();
+    }, this.services.idleReleaseMs);
+  }
+
+  private afterChange(previous: SessionState, keys: StateChange['keys']): void {
+    if (this.adopting || this.state.foreign) return;
+    if (keys.some(isStoredField)) this.journal.touch(this.state.queue.length > previous.queue.length);
+    // Not from inside the event that ended the turn: its observers go first.
+    if (keys.includes('status') && this.link && this.takesPrompt) queueMicrotask(() => void this.pump());
+  }
+
+  private afterSave(outcome: SaveOutcome): void {
+    if (outcome.kind === 'taken') return void this.surrender();
+    const detail = outcome.kind === 'failed' && `${messageOf(outcome.error)} Muster keeps trying, and will catch up.`;
+    if (detail === (this.state.banners[NOT_SAVED]?.detail ?? false)) return;
+    this.cell.setBanner(
+      NOT_SAVED,
+      detail ? { severity: 'warning', title: 'This chat is not being saved.', detail } : undefined,
+    );
+  }
+
+  private checkOwned(): void {
+    if (this.ended) throw new Failure('This session has been closed.');
+    if (this.state.foreign)
+      throw new Failure('This session is open in another window.', { detail: 'Take it over to use it here.' });
+  }
+}
+
+function openingOf(text: string): string | undefined {
+  const line = [
+    ...text
+      .trimStart()
+      .slice(0, OPENING_CHARS * 4)
+      .replace(/\s+/g, ' ')
+      .trim(),
+  ];
+  return (
+    (line.length > OPENING_CHARS
+      ? `${line
+          .slice(0, OPENING_CHARS - 1)
+          .join('')
+          .trimEnd()}…`
+      : line.join('')) || undefined
+  );
+}

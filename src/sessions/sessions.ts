@@ -1,0 +1,380 @@
+import { randomUUID } from 'node:crypto';
+import { Emitter, type Disposable, type Log } from '../core/lifecycle';
+import { Failure, messageOf } from '../core/notice';
+import type { ProviderDirectory } from '../core/providers';
+import type { Request } from '../core/requests';
+import type { AgentSession, Place, Runtime, RuntimeKind } from '../core/runtime';
+import { titleOf, type SessionRecord, type SessionSummary, type Way } from '../core/state';
+import type { SessionStore } from '../core/storage';
+import { folderKey } from '../system/folder-key';
+import { HELD_ITEMS } from './journal';
+import type { SessionObserver } from './observer';
+import { forkAt } from './rewind';
+import { askObservers, type ActionHandler, type Services } from './services';
+import { Session } from './session';
+import type { StateChange } from './session-state';
+
+/** An agent takes hundreds of MB, and a resumable one is back within seconds. */
+const IDLE_RELEASE_MS = 30 * 60_000;
+
+const WAY_WORDS: Record<Way, string> = { chat: 'as a chat', terminal: 'in a terminal', ide: 'as an IDE' };
+
+export interface SessionsOptions {
+  store: SessionStore;
+  providers: ProviderDirectory;
+  log: Log;
+  /** The window's folders. */
+  folders(): string[];
+  /** Throws when no agent may start, as in Restricted Mode. */
+  checkMayStart?(): void;
+  idleReleaseMs?: number;
+}
+
+export interface NewSession extends Partial<
+  Pick<SessionRecord, 'target' | 'name' | 'agentTitle' | 'agentSessionId' | 'draft'>
+> {
+  /** Or an alias. */
+  providerId: string;
+  way?: Way;
+  cwd: string;
+  /** The folder to list it under, if that is not `cwd`, as for a worktree. */
+  folder?: string;
+  /** Leaves the agent for the first prompt or `Session.start` to start. */
+  lazy?: boolean;
+}
+
+/** The sessions of one window, and the commands that make and end them. */
+export class Sessions {
+  private readonly services: Services;
+  private readonly loaded = new Map<string, Session>();
+  private readonly loading = new Map<string, Promise<Session>>();
+  private readonly unloading = new Map<string, Promise<void>>();
+  private readonly runtimeMakers = new Map<RuntimeKind, () => Promise<Runtime>>();
+  private readonly runtimes = new Map<RuntimeKind, Promise<Runtime>>();
+  /** Not claimed back merely because they have no owner for a moment. */
+  private readonly givenAway = new WeakSet<Session>();
+  private restoring?: Promise<void>;
+  private handOvers?: Disposable;
+  private foreignWatch?: Disposable;
+
+  private readonly changed = new Emitter<StateChange & { session: Session }>();
+  private readonly added = new Emitter<Session>();
+  private readonly removed = new Emitter<Session>();
+  /** A session's state has changed. Its items are not state. */
+  readonly onChange = this.changed.on;
+  readonly onAdded = this.added.on;
+  /** It was closed or deleted, and takes no more commands. */
+  readonly onRemoved = this.removed.on;
+
+  constructor(private readonly options: SessionsOptions) {
+    const { store, log, idleReleaseMs = IDLE_RELEASE_MS } = options;
+    const runtimeFor: Services['runtimeFor'] = (session) => this.runtimeFor(session);
+    this.services = { store, log, idleReleaseMs, runtimeFor, observers: new Set(), actions: new Map() };
+    this.addAction('retry', (session) => session.retry());
+    this.addAction('continue', (session) => session.send({ text: 'Continue' }));
+    this.addAction('stop', (session) => session.stop());
+    this.addAction('take-over', (session) => this.takeOver(session));
+    this.addAction('dismiss', (session, key = '') => session.emit({ type: 'banner', key }));
+  }
+
+  /** `make` is called when the first session needs it. */
+  addRuntime(kind: RuntimeKind, make: () => Promise<Runtime>): void {
+    this.runtimeMakers.set(kind, make);
+  }
+
+  addAction(name: string, handler: ActionHandler): void {
+    this.services.actions.set(name, handler);
+  }
+
+  observe(observer: SessionObserver): Disposable {
+    this.services.observers.add(observer);
+    return { dispose: () => void this.services.observers.delete(observer) };
+  }
+
+  /** The open sessions, oldest first. Those from before a restart are among them after `restore`. */
+  list(): Session[] {
+    return [...this.loaded.values()]
+      .filter(({ state }) => state.open)
+      .sort((a, b) => a.state.createdAt - b.state.createdAt);
+  }
+
+  get(id: string): Session | undefined {
+    return this.loaded.get(id);
+  }
+
+  /** Everything that waits for the user, oldest first. */
+  requests(): { session: Session; request: Request }[] {
+    const all = this.list().flatMap((session) => session.state.requests.map((request) => ({ session, request })));
+    return all.sort((a, b) => (a.request.at ?? 0) - (b.request.at ?? 0));
+  }
+
+  /** The values of `SessionSummary.folder` that belong to this window. */
+  folderKeys(): Promise<string[]> {
+    return Promise.all(this.options.folders().map(folderKey));
+  }
+
+  /** Brings back the sessions that were open in this window's folders. It starts no agent. */
+  restore(): Promise<void> {
+    return (this.restoring ??= this.loadOpenSessions());
+  }
+
+  async create({ providerId, way = 'chat', cwd, folder = cwd, lazy, ...given }: NewSession): Promise<Session> {
+    this.options.checkMayStart?.();
+    const [provider, key] = await Promise.all([this.providerOf(providerId, way), folderKey(folder), this.restore()]);
+    const remembered = [...this.services.observers].flatMap((observer) => observer.optionsFor?.(provider.id) ?? []);
+    const record: SessionRecord = {
+      ...this.freshFields(provider.id),
+      providerId: provider.id,
+      providerName: provider.name,
+      way,
+      cwd,
+      folder: key,
+      options: remembered.map((option) => ({ name: option.id, ...option })),
+      commands: [],
+      plans: [],
+      ...given,
+    };
+    const session = this.admit(new Session(this.services, { record, total: 0, tail: [], foreign: false }));
+    session.journal.touch();
+    if (!lazy) session.start();
+    return session;
+  }
+
+  /** Puts a stored session into the Sessions tree. It starts no agent. */
+  async open(id: string): Promise<Session> {
+    const session = await this.load(id);
+    if (!session.state.foreign) session.amend({ open: true });
+    return session;
+  }
+
+  /** Works on a session, open or not, and leaves it as open or closed as it was. */
+  async use<T>(id: string, work: (session: Session) => T | Promise<T>): Promise<T> {
+    const wasHere = this.loaded.has(id) || this.loading.has(id);
+    const session = await this.load(id);
+    try {
+      const result = await work(session);
+      await session.journal.save();
+      return result;
+    } finally {
+      if (!wasHere && !session.inView) await this.unload(session);
+    }
+  }
+
+  /** An empty name gives the session its own title back. */
+  rename(id: string, name: string): Promise<void> {
+    return this.use(id, async (session) => {
+      session.amend({ name: name.trim() || undefined });
+      if (name.trim())
+        await session.link?.rename?.(name.trim()).catch((error) => this.warn('Renaming in the agent', error));
+    });
+  }
+
+  pin(id: string, pinned: boolean): Promise<void> {
+    return this.use(id, (session) => session.amend({ pinned }));
+  }
+
+  /** Stops its agent and takes it out of the tree. It stays in the history, unless there is nothing in it. */
+  async close(session: Session): Promise<void> {
+    if (this.loaded.get(session.id) !== session) return;
+    if (session.state.foreign) return this.unload(session);
+    session.amend({ open: false });
+    await this.unload(session, session.isEmpty);
+  }
+
+  /** Resolves to false if the agent keeps a copy of the conversation. */
+  async delete(id: string): Promise<boolean> {
+    const session = await this.load(id);
+    if (session.state.foreign)
+      throw new Failure('This session is open in another window.', {
+        detail: 'Delete it there, or take it over first.',
+      });
+    const { agentSessionId, providerId, cwd, way } = session.state;
+    const agentHasIt = agentSessionId && (session.journal.total > 0 || session.state.agentTitle);
+    await this.unload(session, true);
+    if (!agentHasIt) return true;
+    try {
+      const runtime = await this.runtimeFor({ providerId, way });
+      return (await runtime.deleteSession?.({ providerId, cwd }, agentSessionId)) ?? false;
+    } catch (error) {
+      this.warn('Deleting in the agent', error);
+      return false;
+    }
+  }
+
+  /** A new session with this one's conversation: whole, or up to the prompt at `index`, which becomes its draft. */
+  async fork(session: Session, index?: number): Promise<Session> {
+    const prompt = index === undefined ? undefined : await session.item(index);
+    const from = prompt?.kind === 'user' && prompt.cursor ? prompt : undefined;
+    if (index !== undefined && !from) throw new Failure(`${session.state.providerName} cannot fork here.`);
+    const count = index ?? session.journal.total;
+    const [agentSessionId] = await Promise.all([forkAt(session, from?.cursor), session.journal.save()]);
+    const record: SessionRecord = {
+      ...session.record,
+      ...this.freshFields(session.state.providerId),
+      agentSessionId,
+      name: `${titleOf(session.state)} (fork)`,
+      pinned: false,
+      draft: from && { text: from.text, attachments: from.attachments },
+      turn: count,
+      rewound: session.state.rewound?.filter(([, to]) => to <= count),
+    };
+    await this.options.store.copy(session.id, record, count);
+    return this.load(record.id);
+  }
+
+  /** Continues the same conversation another way, such as a chat in the agent's terminal. */
+  async move(session: Session, way: Way): Promise<void> {
+    const provider = await this.providerOf(session.state.providerId, way);
+    if (!provider.sharesSessions)
+      throw new Failure(`${provider.name} cannot continue a conversation ${WAY_WORDS[way]}.`);
+    if (session.state.inTurn) throw new Failure('Stop the turn first, or wait for it to end.');
+    const closed = session.disconnect();
+    session.amend({ way, options: [], commands: [], actions: undefined });
+    await closed;
+    await session.connect();
+  }
+
+  async takeOver(session: Session): Promise<void> {
+    await this.options.store.takeOver(session.id);
+    this.givenAway.delete(session);
+    await this.follow(session);
+    session.amend({ open: true });
+  }
+
+  /** The conversations in an agent's own history. It starts the agent. */
+  async agentSessions(place: Place): Promise<AgentSession[]> {
+    const runtime = await this.runtimeFor({ providerId: place.providerId, way: 'chat' });
+    return (await runtime.listSessions?.(place)) ?? [];
+  }
+
+  /** Saves first: an editor that is closing gives only a few seconds. */
+  async dispose(): Promise<void> {
+    this.handOvers?.dispose();
+    this.foreignWatch?.dispose();
+    const sessions = [...this.loaded.values()];
+    this.loaded.clear();
+    const ended = sessions.map((session) => session.end());
+    const saved = Promise.allSettled([...sessions.map(({ journal }) => journal.save()), ...this.unloading.values()]);
+    const stopped = [...this.runtimes.values()].map(async (runtime) => (await runtime).dispose());
+    await Promise.allSettled([...ended, ...stopped, saved.then(() => this.options.store.close())]);
+  }
+
+  private freshFields(providerId: string) {
+    const siblings = this.list().filter(({ state }) => state.providerId === providerId);
+    const number = Math.max(0, ...siblings.map(({ state }) => state.number)) + 1;
+    const now = Date.now();
+    return {
+      id: randomUUID(),
+      number,
+      createdAt: now,
+      updatedAt: now,
+      open: true,
+      queue: [],
+      inTurn: false,
+      unread: false,
+    };
+  }
+
+  private async loadOpenSessions(): Promise<void> {
+    try {
+      const open = await this.options.store.list({ folders: await this.folderKeys(), open: true });
+      await Promise.all(open.map(({ id }) => this.load(id).catch((error) => this.warn('Restoring a session', error))));
+    } catch (error) {
+      // Chat goes on without a store, and each session then says that it is not being saved.
+      this.warn('Restoring sessions', error);
+    }
+  }
+
+  private async load(id: string): Promise<Session> {
+    const known = this.loaded.get(id) ?? this.loading.get(id);
+    if (known) return known;
+    const loading = this.read(id).finally(() => this.loading.delete(id));
+    this.loading.set(id, loading);
+    return loading;
+  }
+
+  private async read(id: string): Promise<Session> {
+    await this.unloading.get(id);
+    const stored = await this.options.store.load(id, { tail: HELD_ITEMS, claim: true });
+    if (!stored) throw new Failure('That session has been deleted.');
+    return this.admit(new Session(this.services, stored));
+  }
+
+  private admit(session: Session): Session {
+    this.loaded.set(session.id, session);
+    this.handOvers ??= this.options.store.onWanted(async (id) => {
+      const wanted = this.loaded.get(id);
+      if (wanted) this.givenAway.add(wanted);
+      await wanted?.surrender();
+    });
+    session.onChange((change) => {
+      if (change.keys.includes('foreign')) this.watchForeignSessions();
+      if (this.loaded.get(session.id) === session) this.changed.fire({ ...change, session });
+    });
+    this.watchForeignSessions();
+    this.added.fire(session);
+    return session;
+  }
+
+  private unload(session: Session, erase = false): Promise<void> {
+    const { id } = session;
+    const { store } = this.options;
+    if (!this.loaded.delete(id)) return Promise.resolve();
+    const finish = async () => {
+      await session.end();
+      if (erase)
+        await Promise.all([store.delete(id), askObservers(this.services, (observer) => observer.deleted?.(id))]);
+      else if (!session.state.foreign) await store.release(id);
+    };
+    const unloading = finish().finally(() => this.unloading.delete(id));
+    this.unloading.set(
+      id,
+      unloading.catch(() => {}),
+    );
+    this.watchForeignSessions();
+    this.removed.fire(session);
+    return unloading;
+  }
+
+  private watchForeignSessions(): void {
+    const foreign = () => [...this.loaded.values()].filter(({ state }) => state.foreign);
+    if (foreign().length === 0) {
+      this.foreignWatch?.dispose();
+      this.foreignWatch = undefined;
+      return;
+    }
+    this.foreignWatch ??= this.options.store.watch(() => {
+      for (const session of foreign()) this.follow(session).catch((error) => this.warn('Following a session', error));
+    });
+  }
+
+  /** Reads what its owner has written. Once the owner has gone, this window is the owner. */
+  private async follow(session: Session): Promise<void> {
+    const claim = !this.givenAway.has(session);
+    const stored = await this.options.store.load(session.id, { tail: HELD_ITEMS, claim });
+    if (!stored) await this.unload(session);
+    else if (session.state.foreign) session.adopt({ ...stored, foreign: stored.foreign || !claim });
+  }
+
+  private async providerOf(id: string, way: Way) {
+    const provider = await this.options.providers.find(id);
+    if (!provider)
+      throw new Failure(`There is no provider "${id}".`, { detail: 'Run "Muster: Providers" to see which there are.' });
+    const kind = provider.ways[way];
+    if (!kind) throw new Failure(`${provider.name} cannot be opened ${WAY_WORDS[way]}.`);
+    return { ...provider, kind };
+  }
+
+  private async runtimeFor({ providerId, way }: Pick<SessionSummary, 'providerId' | 'way'>): Promise<Runtime> {
+    this.options.checkMayStart?.();
+    const { kind } = await this.providerOf(providerId, way);
+    const runtime = this.runtimes.get(kind) ?? this.runtimeMakers.get(kind)?.();
+    if (!runtime) throw new Error(`No runtime has been added for "${kind}".`);
+    this.runtimes.set(kind, runtime);
+    return runtime;
+  }
+
+  private warn(doing: string, error: unknown): void {
+    this.options.log.warn(`${doing} failed: ${messageOf(error)}`);
+  }
+}
