@@ -18,6 +18,8 @@ export type StopReason =
 export type TranscriptEvent =
   /** The agent has this prompt, whoever sent it; unless `steered`, a turn begins. Never emitted for an echo. */
   | { type: 'prompt'; prompt: Prompt; id?: string; steered?: boolean; cursor?: string }
+  /** The point just before the newest turn's prompt, for an agent that names it only later. */
+  | { type: 'cursor'; cursor: string }
   /** Appended exactly. A new `messageId` starts a new message. */
   | { type: 'text'; role: 'agent' | 'thought'; text: string; messageId?: string; parent?: string }
   /** A whole message that may be revised under the same id, for sources that can only be read whole. No turn begins. */

@@ -14,3 +14,20 @@ export function appendExcerpt(excerpt: string, more: string): string {
 }
 
 export const excerptOf = (text: string): string => appendExcerpt('', text);
+
+/** The start of a text on one line of at most `max` characters, for a title or a row. */
+export function oneLine(text: string, max: number): string {
+  const line = [
+    ...text
+      .trimStart()
+      .slice(0, max * 8)
+      .replace(/\s+/g, ' ')
+      .trimEnd(),
+  ];
+  return line.length > max
+    ? `${line
+        .slice(0, max - 1)
+        .join('')
+        .trimEnd()}…`
+    : line.join('');
+}

@@ -59,3 +59,9 @@ export function plainChoice({ choices }: PermissionRequest, verdict: 'allow' | '
   const ofKind = (kind: Choice['kind']) => choices.find((choice) => choice.kind === kind);
   return verdict === 'allow' ? ofKind('allow_once') : (ofKind('reject_once') ?? ofKind('reject_always'));
 }
+
+/** What is really asked for: the command rather than what the agent calls it. */
+export function requestSubject(request: Request): string {
+  if (request.kind === 'url') return `${request.title}\n${request.url}`;
+  return (request.kind === 'permission' && request.tool?.command) || request.title;
+}

@@ -24,8 +24,8 @@ export interface SessionContext extends Place {
   /** What was chosen before, to choose again where it is still offered. */
   options: Pick<SessionOption, 'id' | 'category' | 'value'>[];
   emit(event: SessionEvent): void;
-  /** The transcript so far, or its last `limit` items, without what was rewound. */
-  history(limit?: number): Promise<Item[]>;
+  /** The transcript so far, or its last `limit` items, without what was rewound unless that is asked for. */
+  history(limit?: number, options?: { rewound: boolean }): Promise<Item[]>;
   /** Takes the first waiting prompt out of the queue, for an agent that is given it at launch. */
   takePrompt(): Prompt | undefined;
   /** For a prompt that did not come through `Link.prompt`: resolves when the agent may start changing files. */
@@ -91,6 +91,8 @@ export interface Runtime {
   open(context: SessionContext): Promise<Link>;
   /** Carries out an action that this runtime offered, with or without an open link. False means that the user gave up. */
   act?(action: Action, context: SessionContext): Promise<boolean>;
+  /** Answers what the agent asks while there is no link: during `open` or `act`. */
+  answer?(requestId: string, answer: Answer): void | Promise<void>;
   listSessions?(place: Place): Promise<AgentSession[]>;
   /** Resolves to false if the agent keeps its copy. */
   deleteSession?(place: Place, agentSessionId: string): Promise<boolean>;

@@ -75,7 +75,7 @@ export class Transcript {
     for (const [at, item] of this.held) {
       if (at >= index) break;
       const live = item.kind === 'tool' ? isOpenTool(item) : item.kind === 'subagent' && item.state !== 'idle';
-      if (live || streaming.has(at)) continue;
+      if (live || streaming.has(at) || at === this.turnStart) continue;
       this.held.delete(at);
       const key = keyOf(item);
       if (key && this.indexByKey.get(key) === at) this.indexByKey.delete(key);
@@ -90,6 +90,11 @@ export class Transcript {
         this.add(
           defined({ kind: 'user', text: prompt.text, attachments: prompt.attachments, at: now, id, steered, cursor }),
         );
+        return;
+      }
+      case 'cursor': {
+        const prompt = this.held.get(this.turnStart);
+        if (prompt?.kind === 'user') this.put(this.turnStart, { ...prompt, cursor: event.cursor });
         return;
       }
       case 'text':

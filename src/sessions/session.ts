@@ -1,4 +1,5 @@
 import type { SessionEvent, TranscriptEvent } from '../core/events';
+import { oneLine } from '../core/excerpt';
 import type { Item } from '../core/items';
 import type { Disposable, Subscribe } from '../core/lifecycle';
 import { Failure, messageOf, noticeOf, RETRY, type Action, type Notice } from '../core/notice';
@@ -59,7 +60,7 @@ export class Session {
     this.requests = new OpenRequests({
       tool: (id) => this.journal.tool(id),
       decide: async (request) => (await askObservers(services, (o) => o.decide?.(this, request))).find(Boolean),
-      deliver: async (id, answer) => (this.link ?? (await this.connection.open())).answer(id, answer),
+      deliver: async (id, answer) => (this.link ?? (await services.runtimeFor(this.state))).answer?.(id, answer),
       record: (id, decision) => this.emit({ type: 'tool', id, call: { decision } }),
       show: (requests) => cell.update({ requests }),
     });
@@ -72,7 +73,7 @@ export class Session {
         target: this.state.target,
         agentSessionId: this.state.agentSessionId,
         options: this.state.options,
-        history: (limit) => this.history(limit),
+        history: (limit, options) => this.history(limit, options),
         takePrompt: () => this.takePrompt(),
         beforeTurn: () => this.beforeTurn(),
       }),
@@ -254,11 +255,12 @@ export class Session {
   }
 
   /** The transcript, or its last `limit` items, without what was rewound. */
-  async history(limit = Infinity): Promise<Item[]> {
+  async history(limit = Infinity, options?: { rewound: boolean }): Promise<Item[]> {
+    const hidden: Pick<SessionRecord, 'rewound'> = options?.rewound ? {} : this.state;
     const { total } = this.journal;
-    const rewound = (this.state.rewound ?? []).reduce((sum, [from, to]) => sum + to - from, 0);
+    const rewound = (hidden.rewound ?? []).reduce((sum, [from, to]) => sum + to - from, 0);
     const items = await this.journal.read(total - limit - rewound, total);
-    return items.flatMap(([index, item]) => (isRewound(this.state, index) ? [] : [item])).slice(-limit);
+    return items.flatMap(([index, item]) => (isRewound(hidden, index) ? [] : [item])).slice(-limit);
   }
 
   /** Shows an error above the composer, until the next attempt. */
@@ -515,20 +517,4 @@ export class Session {
   }
 }
 
-function openingOf(text: string): string | undefined {
-  const line = [
-    ...text
-      .trimStart()
-      .slice(0, OPENING_CHARS * 4)
-      .replace(/\s+/g, ' ')
-      .trim(),
-  ];
-  return (
-    (line.length > OPENING_CHARS
-      ? `${line
-          .slice(0, OPENING_CHARS - 1)
-          .join('')
-          .trimEnd()}…`
-      : line.join('')) || undefined
-  );
-}
+const openingOf = (text: string): string | undefined => oneLine(text, OPENING_CHARS) || undefined;

@@ -1,0 +1,3 @@
+import type { Editor } from '../editor';
+
+export function register(_editor: Editor): void {}

@@ -1,0 +1,31 @@
+import * as vscode from 'vscode';
+import { titleOf } from '../../core/state';
+import { Session } from '../../sessions/session';
+import type { Editor } from '../editor';
+import { plain } from '../messages';
+import { describeSession } from './sessions-tree';
+import { statusIcon } from './status-icon';
+
+/** Asks which open session is meant, the most recent first. */
+export async function pickSession({ sessions }: Editor, placeHolder: string): Promise<Session | undefined> {
+  await sessions.restore();
+  const rows = sessions
+    .list()
+    .sort((a, b) => b.state.updatedAt - a.state.updatedAt)
+    .map((session) => ({
+      session,
+      label: plain(titleOf(session.state)),
+      description: plain(describeSession(session.state)),
+      iconPath: statusIcon(session.state),
+    }));
+  if (rows.length === 0)
+    return void vscode.window.showInformationMessage('No session is open. Start one with "Muster: New Chat".');
+  return (await vscode.window.showQuickPick(rows, { placeHolder, matchOnDescription: true }))?.session;
+}
+
+/** The session that a command is about: the tree row or id that it was given, the one in use, or the user's pick. */
+export async function sessionFor(editor: Editor, target: unknown, placeHolder: string): Promise<Session | undefined> {
+  if (target instanceof Session) return target;
+  if (typeof target === 'string') return editor.sessions.open(target);
+  return editor.views.inActiveTab ?? editor.views.active ?? pickSession(editor, placeHolder);
+}

@@ -1,0 +1,28 @@
+import { posix, win32 } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export type LinkTarget = { url: string } | { path: string; line?: number; column?: number };
+
+const POSITION = /(?::(\d+)(?::(\d+))?(?:-\d+)?|#L?(\d+)(?:C(\d+))?(?:-L?\d+(?:C\d+)?)?)$/;
+
+/** What a link in an agent's text leads to: a web page, a file of this machine, or nothing. */
+export function linkTarget(
+  link: string,
+  where: { cwd: string; home: string; platform: NodeJS.Platform },
+): LinkTarget | undefined {
+  if (/^https?:\/\//i.test(link)) return { url: link };
+  const windows = where.platform === 'win32';
+  const [suffix = '', ...numbers] = POSITION.exec(link) ?? [];
+  const [line, column] = numbers.filter(Boolean).map(Number);
+  const name = link.slice(0, link.length - suffix.length);
+  const isFileUrl = /^file:/i.test(name);
+  if (!isFileUrl && /^[a-z][a-z\d+.-]+:/i.test(name)) return undefined;
+  const paths = windows ? win32 : posix;
+  const path = paths.resolve(
+    where.cwd,
+    isFileUrl ? fileURLToPath(name, { windows }) : name.replace(/^~(?=[\\/])/, () => where.home),
+  );
+  // Merely opening a path on another Windows machine hands it the user's credentials.
+  if (path.startsWith('\\\\') && paths.parse(path).root !== paths.parse(where.cwd).root) return undefined;
+  return { path, line, column };
+}
