@@ -24,6 +24,8 @@ export async function launchBrowser(options: BrowserOptions = {}, dataFolder = t
   if (!executablePath) throw new Error('Chromium is not installed. Run "npm run setup".');
   const context = await chromium.launchPersistentContext(dataFolder, {
     executablePath,
+    // Debian's launcher is a shell script that needs the system's tools.
+    env: { HOME: dataFolder, PATH: '/usr/bin:/bin', LANG: 'C.UTF-8' },
     args: [...QUIET_FLAGS, ...(options.browserFlags ?? [])],
     viewport: options.viewport ?? { width: 1440, height: 900 },
     deviceScaleFactor: options.deviceScaleFactor,

@@ -1,0 +1,4 @@
+import { main } from './main';
+import { installTestTools } from './tools';
+
+main(async () => installTestTools());
