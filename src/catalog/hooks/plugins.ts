@@ -1,0 +1,69 @@
+// The source of the files that run inside agents whose hooks are plugins.
+import { HOOK_VERSION, sourceOf, URL_VARIABLE } from './command';
+
+/** An agent waits for its plugin. This leaves time for the snapshot that a prompt waits for. */
+const GIVE_UP_MS = 5000;
+
+export const PLUGIN_MARK = '// Written by Muster';
+
+const prelude = (
+  providerId: string,
+  events: string[],
+) => `${PLUGIN_MARK} (hooks ${HOOK_VERSION}), which replaces any edit.
+// It reports status to the Muster terminal that the agent runs in, and elsewhere does nothing.
+import { request } from 'node:http';
+
+const url = process.env.${URL_VARIABLE};
+const events = ${JSON.stringify(events)};
+let sent = Promise.resolve();
+
+const post = (name, payload) =>
+  new Promise((done) => {
+    const options = { method: 'POST', agent: false, signal: AbortSignal.timeout(${GIVE_UP_MS}) };
+    request(url + '/${sourceOf(providerId)}/' + name, options, (response) => done(response.resume()))
+      .on('error', done)
+      .end(JSON.stringify(payload));
+  });
+
+// One at a time, so that they arrive in order.
+const report = (name, payload) => (sent = sent.then(() => post(name, payload)).then(() => {}, () => {}));
+`;
+
+export const opencodePlugin = (providerId: string, events: string[]): string => `${prelude(providerId, events)}
+const onEvent = (event) => (url && events.includes(event?.type) ? report(event.type, event) : undefined);
+
+export const Muster = async () => ({ event: async ({ event }) => onEvent(event) });
+
+export default {
+  id: 'muster',
+  server: Muster,
+  setup(api) {
+    let stopped = !url;
+    (async () => {
+      if (stopped) return;
+      for await (const event of api.event.subscribe()) {
+        if (stopped) return;
+        onEvent(event);
+      }
+    })().catch(() => {});
+    return () => void (stopped = true);
+  },
+};
+`;
+
+export const piExtension = (providerId: string, events: string[]): string => `${prelude(providerId, events)}
+export default function (api) {
+  if (!url) return;
+  for (const name of events) {
+    try {
+      api.on(name, async (event, context) => {
+        try {
+          const sessionFile = context?.sessionManager?.getSessionFile?.();
+          const prompt = typeof event?.message === 'string' ? event.message : undefined;
+          await report(name, { prompt, ...event, messages: undefined, systemPrompt: undefined, sessionFile });
+        } catch {}
+      });
+    } catch {}
+  }
+}
+`;
