@@ -138,7 +138,7 @@ export interface SessionState extends SessionRecord {
   status: Status;
   requests: Request[];
   abilities: Ability[];
-  /** Those of the current connection. */
+  /** Those that have not finished. */
   subagents: Subagent[];
   /** The queue waits for the user: after Stop, a failure or a reload. */
   queuePaused: boolean;

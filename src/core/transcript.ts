@@ -1,6 +1,14 @@
 import type { StopReason, TranscriptEvent } from './events';
 import { appendExcerpt, excerptOf } from './excerpt';
-import { isOpenTool, type Item, type TextItem, type ToolCall, type ToolContent, type ToolItem } from './items';
+import {
+  isOpenTool,
+  type Item,
+  type SubagentItem,
+  type TextItem,
+  type ToolCall,
+  type ToolContent,
+  type ToolItem,
+} from './items';
 import { PartCutter } from './message-parts';
 import { CONTINUE, type Notice } from './notice';
 
@@ -67,6 +75,10 @@ export class Transcript {
 
   tool(id: string): ToolItem | undefined {
     return this.keyed('tool', id)?.[1];
+  }
+
+  subagent(id: string): SubagentItem | undefined {
+    return this.keyed('subagent', id)?.[1];
   }
 
   /** Lets go of the items before `index`, except those that are still being written. */

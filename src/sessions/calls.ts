@@ -22,12 +22,12 @@ export function chatCalls(session: Session, store: SessionStore): ChatCalls {
     setOption: (id, value) => session.setOption(id, value),
     runAction: (action) => session.runAction(action),
     stopTool: async (id) => session.link?.stopTool?.(id),
-    editQueued: async (id, text) => session.editQueued(id, text),
-    moveQueued: async (id, position) => session.moveQueued(id, position),
-    removeQueued: async (id) => session.removeQueued(id),
-    steerQueued: (id) => session.steerQueued(id),
-    pasteQueued: (id) => session.pasteQueued(id),
-    resumeQueue: async () => session.resumeQueue(),
+    editQueued: async (id, text) => session.outbox.edit(id, text),
+    moveQueued: async (id, position) => session.outbox.move(id, position),
+    removeQueued: async (id) => session.outbox.remove(id),
+    steerQueued: (id) => session.outbox.steer(id),
+    pasteQueued: (id) => session.outbox.paste(id),
+    resumeQueue: async () => session.outbox.resume(),
     async page(from, to) {
       const items = await session.journal.read(from, Math.min(to, from + MAX_PAGE_ITEMS));
       return items.map(([index, item]) => [index, outline(item)]);

@@ -1,5 +1,5 @@
 import type { TranscriptEvent } from '../core/events';
-import type { IndexedItem, Item, ToolItem } from '../core/items';
+import type { IndexedItem, Item, SubagentItem, ToolItem } from '../core/items';
 import { Emitter } from '../core/lifecycle';
 import type { SessionRecord } from '../core/state';
 import type { SessionStore, StoredSession } from '../core/storage';
@@ -58,6 +58,10 @@ export class Journal {
 
   tool(id: string): ToolItem | undefined {
     return this.transcript.tool(id);
+  }
+
+  subagent(id: string): SubagentItem | undefined {
+    return this.transcript.subagent(id);
   }
 
   apply(event: TranscriptEvent): void {

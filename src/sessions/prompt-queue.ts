@@ -1,9 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { Failure } from '../core/notice';
 import { isBlank, MAX_PROMPT_CHARS, promptChars, type Prompt } from '../core/prompt';
-import type { QueuedPrompt, SessionState } from '../core/state';
-
-type QueueState = Pick<SessionState, 'queue' | 'queuePaused'>;
+import type { QueuedPrompt } from '../core/state';
+import type { StateCell } from './session-state';
 
 export function checkPromptSize(prompt: Prompt): void {
   if (promptChars(prompt) <= MAX_PROMPT_CHARS) return;
@@ -17,18 +16,15 @@ export class PromptQueue {
   /** Sent after the pause began: the user wants these to go, though not the older ones. */
   private readonly sentSincePause = new Set<string>();
 
-  constructor(
-    private readonly state: () => QueueState,
-    private readonly update: (state: QueueState) => void,
-  ) {}
+  constructor(private readonly cell: StateCell) {}
 
   next(): QueuedPrompt | undefined {
-    const { queue, queuePaused } = this.state();
+    const { queue, queuePaused } = this.cell.value;
     return queuePaused ? queue.find(({ id }) => this.sentSincePause.has(id)) : queue[0];
   }
 
   get(id: string): QueuedPrompt {
-    const prompt = this.state().queue.find((queued) => queued.id === id);
+    const prompt = this.cell.value.queue.find((queued) => queued.id === id);
     if (!prompt) throw new Failure('That prompt has already left the queue.');
     return prompt;
   }
@@ -37,7 +33,7 @@ export class PromptQueue {
     const prompt = { id: randomUUID(), text, ...(attachments?.length ? { attachments } : {}) };
     if (isBlank(prompt)) throw new Failure('The prompt is empty.');
     checkPromptSize(prompt);
-    const { queue, queuePaused } = this.state();
+    const { queue, queuePaused } = this.cell.value;
     this.set(queue.toSpliced(queuePaused ? this.sentSincePause.size : queue.length, 0, prompt));
     if (queuePaused) this.sentSincePause.add(prompt.id);
   }
@@ -46,7 +42,7 @@ export class PromptQueue {
     const edited = { ...this.get(id), text };
     checkPromptSize(edited);
     if (isBlank(edited)) this.remove(id);
-    else this.set(this.state().queue.map((prompt) => (prompt.id === id ? edited : prompt)));
+    else this.set(this.cell.value.queue.map((prompt) => (prompt.id === id ? edited : prompt)));
   }
 
   move(id: string, position: number): void {
@@ -60,14 +56,14 @@ export class PromptQueue {
 
   setPaused(paused: boolean): void {
     this.sentSincePause.clear();
-    this.set(this.state().queue, paused);
+    this.set(this.cell.value.queue, paused);
   }
 
   private without(id: string): QueuedPrompt[] {
-    return this.state().queue.filter((prompt) => prompt.id !== id);
+    return this.cell.value.queue.filter((prompt) => prompt.id !== id);
   }
 
-  private set(queue: QueuedPrompt[], paused = this.state().queuePaused): void {
-    this.update({ queue, queuePaused: paused && queue.length > 0 });
+  private set(queue: QueuedPrompt[], paused = this.cell.value.queuePaused): void {
+    this.cell.update({ queue, queuePaused: paused && queue.length > 0 });
   }
 }

@@ -6,12 +6,13 @@ import { Failure, messageOf, noticeOf, RETRY, type Action, type Notice } from '.
 import { isBlank, type Prompt } from '../core/prompt';
 import type { Answer } from '../core/requests';
 import type { Link } from '../core/runtime';
-import { isRewound, type QueuedPrompt, type SessionRecord, type SessionState } from '../core/state';
+import { isRewound, type SessionRecord, type SessionState } from '../core/state';
 import type { StoredSession } from '../core/storage';
-import { Abandoned, abilitiesOf, Connection } from './connection';
+import { abilitiesOf, Connection } from './connection';
 import { Journal, type SaveOutcome } from './journal';
 import { OpenRequests } from './open-requests';
-import { checkPromptSize, PromptQueue } from './prompt-queue';
+import { Outbox } from './outbox';
+import { checkPromptSize } from './prompt-queue';
 import { askObservers, type Services } from './services';
 import { isStoredField, StateCell, type Activity, type StateChange } from './session-state';
 
@@ -24,19 +25,16 @@ const NOT_SAVED = 'not-saved';
 export class Session {
   readonly id: string;
   readonly journal: Journal;
+  readonly outbox: Outbox;
   readonly onChange: Subscribe<StateChange>;
   private readonly cell: StateCell;
-  private readonly queue: PromptQueue;
   private readonly requests: OpenRequests;
   private readonly connection: Connection;
   private readonly linkBanners = new Set<string>();
   private idleTimer?: NodeJS.Timeout;
   private viewers = 0;
-  private pumping = false;
   private ended = false;
   private adopting = false;
-  /** The queued prompt that is on its way to the agent, and can no longer be changed. */
-  private leaving?: string;
   /** The last turn failed, so trying again means sending its prompt again. */
   private turnFailed = false;
 
@@ -52,10 +50,6 @@ export class Session {
       stored,
       () => cell.record,
       (outcome) => this.afterSave(outcome),
-    );
-    this.queue = new PromptQueue(
-      () => cell.value,
-      (queue) => cell.update(queue),
     );
     this.requests = new OpenRequests({
       tool: (id) => this.journal.tool(id),
@@ -74,7 +68,7 @@ export class Session {
         agentSessionId: this.state.agentSessionId,
         options: this.state.options,
         history: (limit, options) => this.history(limit, options),
-        takePrompt: () => this.takePrompt(),
+        takePrompt: () => this.outbox.take(),
         beforeTurn: () => this.beforeTurn(),
       }),
       receive: (event) => {
@@ -92,8 +86,14 @@ export class Session {
       failed: (error) => {
         this.turnFailed = false;
         this.linkGone('failed');
-        this.fail(error);
+        this.outbox.pause();
+        this.showRetry(error);
       },
+    });
+    this.outbox = new Outbox(cell, this.connection, {
+      checkOwned: () => this.checkOwned(),
+      beforeTurn: () => this.beforeTurn(),
+      failed: (error) => this.showRetry(error),
     });
     cell.onChange(({ previous, keys }) => this.afterChange(previous, keys));
     this.adopt(stored);
@@ -149,6 +149,7 @@ export class Session {
 
   /** Lets go of the agent. The next prompt opens the link again. */
   async disconnect(): Promise<void> {
+    this.outbox.pause();
     const closed = this.connection.close();
     if (this.state.inTurn && !this.state.foreign) this.emit({ type: 'turn-end', reason: 'interrupted' });
     this.linkGone(this.restingActivity());
@@ -162,10 +163,8 @@ export class Session {
   }
 
   send(prompt: Prompt): void {
-    this.checkOwned();
-    this.queue.add(prompt);
+    this.outbox.add(prompt);
     this.cell.update({ open: true });
-    void this.pump();
   }
 
   saveDraft(draft: Prompt): void {
@@ -179,7 +178,7 @@ export class Session {
 
   async stop(): Promise<void> {
     this.checkOwned();
-    this.queue.setPaused(true);
+    this.outbox.pause();
     await Promise.all([this.link?.cancel?.(), this.requests.cancelAll()]);
   }
 
@@ -211,43 +210,10 @@ export class Session {
     this.cell.setBanner(PROBLEM);
     const { turn, queue } = this.state;
     const failed = this.turnFailed && turn !== undefined && queue.length === 0 ? await this.item(turn) : undefined;
-    if (failed?.kind === 'user' && this.turnFailed) this.queue.add(failed);
+    if (failed?.kind === 'user' && this.turnFailed) this.outbox.add(failed);
     this.turnFailed = false;
     this.start();
-    this.resumeQueue();
-  }
-
-  editQueued(id: string, text: string): void {
-    this.queue.edit(this.changeable(id).id, text);
-  }
-
-  moveQueued(id: string, position: number): void {
-    this.queue.move(this.changeable(id).id, position);
-  }
-
-  removeQueued(id: string): void {
-    this.queue.remove(this.changeable(id).id);
-  }
-
-  async steerQueued(id: string): Promise<void> {
-    const { link } = this;
-    if (!link?.steer) throw new Failure(`${this.state.providerName} cannot take a prompt during a turn.`);
-    const steered = await this.handOver(this.changeable(id), async (prompt) => link.steer?.(prompt));
-    if (steered) return;
-    this.queue.move(id, 0);
-    this.resumeQueue();
-  }
-
-  async pasteQueued(id: string): Promise<void> {
-    const link = await this.connect();
-    if (!link.paste) throw new Failure(`${this.state.providerName} has no input to paste into.`);
-    await this.handOver(this.changeable(id), async (prompt) => link.paste?.(prompt));
-  }
-
-  resumeQueue(): void {
-    this.checkOwned();
-    this.queue.setPaused(false);
-    void this.pump();
+    this.outbox.resume();
   }
 
   async item(index: number): Promise<Item | undefined> {
@@ -345,7 +311,7 @@ export class Session {
     } else if (event.type === 'turn-end') {
       this.turnFailed = event.reason === 'failed';
       if (event.reason !== 'end_turn') {
-        this.queue.setPaused(true);
+        this.outbox.pause();
         if (this.link) void this.requests.cancelAll();
       }
       this.cell.update(
@@ -359,87 +325,10 @@ export class Session {
     }
     if (event.type === 'tool') this.requests.toolChanged(event.id);
     if (event.type === 'subagent') {
-      const known = state.subagents.find(({ id }) => id === event.id);
-      const said = Object.entries(event.subagent).filter(([, value]) => value !== undefined);
-      const subagent = {
-        id: event.id,
-        title: 'Subagent',
-        state: 'running' as const,
-        ...known,
-        ...Object.fromEntries(said),
-      };
-      this.cell.update({
-        subagents: known ? state.subagents.map((s) => (s === known ? subagent : s)) : [...state.subagents, subagent],
-      });
+      const subagent = this.journal.subagent(event.id);
+      const others = state.subagents.filter(({ id }) => id !== event.id);
+      if (subagent) this.cell.update({ subagents: subagent.state === 'idle' ? others : [...others, subagent] });
     }
-  }
-
-  private get takesPrompt(): boolean {
-    return this.state.status === 'idle' || this.state.status === 'failed';
-  }
-
-  private async pump(): Promise<void> {
-    if (this.pumping) return;
-    this.pumping = true;
-    try {
-      while (this.queue.next() && !this.leaving && !this.ended && !this.state.foreign) {
-        const { link } = this;
-        if (!link) {
-          await this.connection.open();
-          continue;
-        }
-        if (!this.takesPrompt) break;
-        await this.beforeTurn();
-        const prompt = this.queue.next();
-        if (prompt && !this.leaving && link === this.link && this.takesPrompt) {
-          await this.handOver(prompt, (outgoing) => link.prompt(outgoing));
-        }
-      }
-    } catch (error) {
-      if (error instanceof Abandoned) this.queue.setPaused(true);
-      else this.fail(error);
-    } finally {
-      this.pumping = false;
-    }
-  }
-
-  /** The prompt leaves the queue only once `give` has neither failed nor answered false. */
-  private async handOver(queued: QueuedPrompt, give: (prompt: Prompt) => Promise<boolean | void>): Promise<boolean> {
-    this.leaving = queued.id;
-    try {
-      const prompt = this.outgoing(queued);
-      if ((await give(prompt)) === false) return false;
-      this.sent(queued, prompt);
-      return true;
-    } finally {
-      this.leaving = undefined;
-      void this.pump();
-    }
-  }
-
-  private takePrompt(): Prompt | undefined {
-    const queued = this.queue.next();
-    if (!queued) return undefined;
-    const prompt = this.outgoing(queued);
-    this.sent(queued, prompt);
-    return prompt;
-  }
-
-  private outgoing({ text, attachments }: QueuedPrompt): Prompt {
-    // A slash command is one only at the very start of a prompt, so the preamble waits for the next.
-    const preamble = text.startsWith('/') ? undefined : this.state.preamble;
-    return { text, ...(attachments && { attachments }), ...(preamble && { preamble }) };
-  }
-
-  private sent(queued: QueuedPrompt, { preamble }: Prompt): void {
-    this.queue.remove(queued.id);
-    if (preamble === this.state.preamble) this.cell.update({ preamble: undefined });
-  }
-
-  private changeable(id: string): QueuedPrompt {
-    this.checkOwned();
-    if (id === this.leaving) throw new Failure('That prompt is already on its way to the agent.');
-    return this.queue.get(id);
   }
 
   private async beforeTurn(): Promise<void> {
@@ -453,14 +342,13 @@ export class Session {
     return runtime.act(action, this.connection.context());
   }
 
-  private fail(error: unknown): void {
-    this.queue.setPaused(true);
+  private showRetry(error: unknown): void {
     this.cell.setBanner(PROBLEM, { actions: [RETRY], ...noticeOf(error) });
   }
 
   private linkDied(notice?: Notice): void {
     void this.connection.close();
-    this.queue.setPaused(true);
+    this.outbox.pause();
     if (this.state.inTurn) this.emit({ type: 'turn-end', reason: notice ? 'failed' : 'interrupted', notice });
     else if (notice) this.cell.setBanner(PROBLEM, notice);
     this.linkGone(notice || this.turnFailed ? 'failed' : this.restingActivity());
@@ -488,7 +376,7 @@ export class Session {
     if (!this.link?.resumable) return;
     this.idleTimer = setTimeout(() => {
       const { status, inTurn, subagents } = this.state;
-      const busy = status !== 'idle' || inTurn || this.pumping || subagents.some(({ state }) => state !== 'idle');
+      const busy = status !== 'idle' || inTurn || subagents.length > 0;
       if (!busy && !this.journal.hasRunningTool) void this.disconnect();
     }, this.services.idleReleaseMs);
   }
@@ -496,8 +384,6 @@ export class Session {
   private afterChange(previous: SessionState, keys: StateChange['keys']): void {
     if (this.adopting || this.state.foreign) return;
     if (keys.some(isStoredField)) this.journal.touch(this.state.queue.length > previous.queue.length);
-    // Not from inside the event that ended the turn: its observers go first.
-    if (keys.includes('status') && this.link && this.takesPrompt) queueMicrotask(() => void this.pump());
   }
 
   private afterSave(outcome: SaveOutcome): void {
