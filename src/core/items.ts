@@ -66,6 +66,8 @@ export interface UserItem extends Placed {
   kind: 'user';
   text: string;
   attachments?: Attachment[];
+  /** Muster's own words that went with it, for a runtime whose only memory is the transcript. Not shown. */
+  preamble?: string;
   at: number;
   id?: string;
   /** It joined a running turn rather than starting one. */

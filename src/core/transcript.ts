@@ -98,10 +98,9 @@ export class Transcript {
     switch (event.type) {
       case 'prompt': {
         const { prompt, id, steered, cursor } = event;
+        const { text, attachments, preamble } = prompt;
         if (!steered) this.turnStart = this.total;
-        this.add(
-          defined({ kind: 'user', text: prompt.text, attachments: prompt.attachments, at: now, id, steered, cursor }),
-        );
+        this.add(defined({ kind: 'user', text, attachments, preamble, at: now, id, steered, cursor }));
         return;
       }
       case 'cursor': {

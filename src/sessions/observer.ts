@@ -19,6 +19,8 @@ export interface SessionObserver {
   optionChosen?(session: Session, id: string): void;
   /** The user is typing a prompt. */
   drafting?(session: Session): void;
+  /** Ahead of every `beforeTurn`, so that a file saved here is in the turn's snapshot. */
+  prepareTurn?(session: Session): void | Promise<void>;
   /** The prompt waits for this. A terminal agent's hook asks too, so it may come twice for one turn. */
   beforeTurn?(session: Session): void | Promise<void>;
   /** After the event has been applied. This is the hot path. */

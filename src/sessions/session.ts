@@ -332,6 +332,7 @@ export class Session {
   }
 
   private async beforeTurn(): Promise<void> {
+    await askObservers(this.services, (observer) => observer.prepareTurn?.(this));
     await askObservers(this.services, (observer) => observer.beforeTurn?.(this));
   }
 
