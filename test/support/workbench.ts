@@ -58,7 +58,7 @@ export interface WorkbenchOptions extends BrowserOptions {
   builtIns?: string[] | 'all';
   /** Turns Workspace Trust on, so that the folder opens in Restricted Mode. */
   restricted?: boolean;
-  /** The `profile` of a closed workbench: starts VS Code again with the same home, folder and open editors. */
+  /** The `profile` of a workbench that has `quit`: starts VS Code again with the same home, folder and open editors. */
   profile?: string;
 }
 
@@ -165,6 +165,15 @@ export async function openWorkbench(options: WorkbenchOptions = {}) {
       /** Another window, with an extension host of its own and the same home. */
       openWindow: async (path = folder) => show(await browser.newPage(), path),
       close,
+      /** Closes as a user does, so that the profile remembers the open editors. `close` does not wait for that. */
+      async quit(): Promise<void> {
+        for (const page of browser.pages()) {
+          // In a browser, VS Code waits for its state to be saved only before a reload.
+          await page.route(`${url}/?*`, (route) => route.fulfill({ contentType: 'text/html', body: '' }));
+          await Promise.all([page.waitForEvent('load'), driveWindow(page).runCommand('Developer: Reload Window')]);
+        }
+        await close();
+      },
     };
   } catch (error) {
     await recordFailure('workbench-start').catch(() => {});
