@@ -19,7 +19,10 @@ export interface Call {
 
 export type Report =
   | { type: 'result'; id: number; value?: unknown; failure?: Notice }
+  /** Another window has written. */
   | { type: 'changed' }
+  /** This window has changed what `list` gives. */
+  | { type: 'listed' }
   | { type: 'wanted'; sessionId: string }
   | { type: 'notice'; notice: Notice }
   | { type: 'warning'; message: string };

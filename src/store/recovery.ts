@@ -1,6 +1,6 @@
 import { existsSync, renameSync } from 'node:fs';
 import { DatabaseSync } from 'node:sqlite';
-import type { IndexedItem, Item } from '../core/items';
+import type { Item } from '../core/items';
 import { Failure, messageOf } from '../core/notice';
 import type { SessionRecord } from '../core/state';
 import type { Database } from './database';
@@ -48,7 +48,7 @@ function salvageSession(damaged: DatabaseSync, db: Database, { num, owner, held,
     });
   }
   if (ownershipOf(db, record.id)) return;
-  writeItems(db, writeRecord(db, record, owner), [...items] satisfies IndexedItem[]);
+  writeItems(db, writeRecord(db, record, owner).num, [...items]);
   setOwner(db, record.id, owner, Boolean(held));
 }
 

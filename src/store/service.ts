@@ -53,7 +53,7 @@ export class StoreService implements Service {
       if (known ? known.owner !== this.lock.id : rows.wasDeleted(db, record.id)) return false;
       // A request from another host raises no file event, so it is noticed here.
       if (known?.wantedBy) this.askFor(record.id);
-      rows.writeItems(db, rows.writeRecord(db, record, this.lock.id, known?.num), items);
+      rows.writeItems(db, this.writeRecord(db, record, known?.num), items);
       return true;
     });
   }
@@ -63,8 +63,7 @@ export class StoreService implements Service {
     this.write((db) => {
       const source = rows.ownershipOf(db, fromId);
       if (!source) throw new Failure('The session to copy is no longer in the history.');
-      if (!rows.ownershipOf(db, record.id))
-        rows.copyItems(db, source.num, rows.writeRecord(db, record, this.lock.id), count);
+      if (!rows.ownershipOf(db, record.id)) rows.copyItems(db, source.num, this.writeRecord(db, record), count);
     });
   }
 
@@ -129,6 +128,7 @@ export class StoreService implements Service {
       }
       if (known) rows.deleteSession(db, id, known.num);
     });
+    this.report({ type: 'listed' });
     await this.repeat(scrubStep);
   }
 
@@ -137,6 +137,12 @@ export class StoreService implements Service {
     clearTimeout(this.settled);
     this.connection.close();
     this.lock.release();
+  }
+
+  private writeRecord(db: Database, record: SessionRecord, known?: number): number {
+    const { num, summaryChanged } = rows.writeRecord(db, record, this.lock.id, known);
+    if (summaryChanged) this.report({ type: 'listed' });
+    return num;
   }
 
   private isForeign(known?: rows.Ownership): boolean {

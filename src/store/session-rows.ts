@@ -37,12 +37,8 @@ const SUMMARY_FIELDS: Record<keyof SessionSummary, true> = {
 };
 
 /** A list reads only summaries, and the details (a draft may hold images) are not written again for every chunk. */
-function split(record: SessionRecord): [summary: string, details: string] {
-  const summary: Record<string, unknown> = {};
-  const details: Record<string, unknown> = {};
-  for (const [field, value] of Object.entries(record)) (field in SUMMARY_FIELDS ? summary : details)[field] = value;
-  return [JSON.stringify(summary), JSON.stringify(details)];
-}
+const partJson = (record: SessionRecord, summary: boolean): string =>
+  JSON.stringify(Object.fromEntries(Object.entries(record).filter(([field]) => field in SUMMARY_FIELDS === summary)));
 
 export const ownershipOf = (db: Database, id: string) =>
   db.get<Ownership>('SELECT num, owner, held, wanted_by AS wantedBy FROM sessions WHERE id = ?', id);
@@ -54,29 +50,21 @@ export function setOwner(db: Database, id: string, owner: string, held: boolean)
 export const wasDeleted = (db: Database, id: string): boolean =>
   Boolean(db.get('SELECT 1 FROM deleted WHERE id = ?', id));
 
-/** Gives the session's number, which is new if `num` is absent. */
-export function writeRecord(db: Database, record: SessionRecord, owner: string, num?: number): number {
-  const [summary, details] = split(record);
+/** Gives the session's number, which is new if `num` is absent, and whether its summary changed. */
+export function writeRecord(db: Database, record: SessionRecord, owner: string, num?: number) {
   const { id, folder, open, pinned, updatedAt } = record;
-  const columns = [folder, open ? 1 : 0, pinned ? 1 : 0, updatedAt, fold(titleOf(record).normalize()), summary];
-  if (num === undefined) {
-    db.run(
-      `INSERT INTO sessions (folder, open, pinned, updated_at, title, summary, id, owner, held)
-       VALUES (?, ?, ?, ?, ?, ?, ?, ?, 1)`,
-      ...[...columns, id, owner],
-    );
-    num = db.number('SELECT last_insert_rowid()')!;
-  } else {
-    db.run(
-      'UPDATE sessions SET folder = ?, open = ?, pinned = ?, updated_at = ?, title = ?, summary = ?, held = 1 WHERE num = ?',
-      ...[...columns, num],
-    );
-  }
-  db.run(
-    'INSERT INTO details VALUES (?, ?) ON CONFLICT DO UPDATE SET body = excluded.body WHERE body != excluded.body',
-    ...[num, details],
-  );
-  return num;
+  const title = fold(titleOf(record).normalize());
+  const columns = [folder, open ? 1 : 0, pinned ? 1 : 0, updatedAt, title, partJson(record, true)];
+  const insert = `INSERT INTO sessions (folder, open, pinned, updated_at, title, summary, id, owner, held)
+                  VALUES (?, ?, ?, ?, ?, ?, ?, ?, 1)`;
+  const update = `UPDATE sessions SET (folder, open, pinned, updated_at, title, summary, held) = (?1, ?2, ?3, ?4, ?5, ?6, 1)
+                  WHERE num = ?7 AND NOT (held AND summary = ?6)`;
+  const changes = num === undefined ? db.run(insert, ...columns, id, owner) : db.run(update, ...columns, num);
+  num ??= db.number('SELECT last_insert_rowid()')!;
+  const details =
+    'INSERT INTO details VALUES (?, ?) ON CONFLICT DO UPDATE SET body = excluded.body WHERE body != excluded.body';
+  db.run(details, num, partJson(record, false));
+  return { num, summaryChanged: changes > 0 };
 }
 
 export function readSummary(db: Database, num: number): SessionSummary {
@@ -152,10 +140,13 @@ export function listSessions(db: Database, query: SessionQuery): SessionSummary[
 /** Its id is remembered, so that a late save cannot bring it back. */
 export function deleteSession(db: Database, id: string, num: number): void {
   const keys = keysOf(num);
-  db.run('DELETE FROM search_index WHERE rowid IN (SELECT key FROM items WHERE key >= ? AND key < ?)', ...keys);
+  const indexed = db.run(
+    'DELETE FROM search_index WHERE rowid IN (SELECT key FROM items WHERE key >= ? AND key < ?)',
+    ...keys,
+  );
   db.run('DELETE FROM unindexed WHERE key >= ? AND key < ?', ...keys);
   db.run('DELETE FROM items WHERE key >= ? AND key < ?', ...keys);
   db.run('DELETE FROM details WHERE num = ?', num);
   db.run('DELETE FROM sessions WHERE num = ?', num);
-  db.run('INSERT OR REPLACE INTO deleted VALUES (?, 0)', id);
+  db.run('INSERT OR REPLACE INTO deleted VALUES (?, ?)', id, indexed ? 0 : 1);
 }

@@ -29,6 +29,7 @@ export class Store implements SessionStore {
   private readonly windowId = randomUUID();
   private readonly pending = new Map<number, Pending>();
   private readonly changed = new Emitter();
+  private readonly listed = new Emitter();
   private readonly holders = new Set<(id: string) => Promise<void>>();
   private worker?: Worker;
   private lastCallId = 0;
@@ -47,6 +48,8 @@ export class Store implements SessionStore {
   readonly find = this.operation('find');
   readonly delete = this.operation('delete');
   readonly watch = this.changed.on;
+  /** `list` may now give something else, by this window's doing or another's. */
+  readonly onListChange = this.listed.on;
 
   onWanted(letGo: (id: string) => Promise<void>): Disposable {
     this.holders.add(letGo);
@@ -118,7 +121,10 @@ export class Store implements SessionStore {
         return failure ? pending?.reject(new Failure(failure.title, failure)) : pending?.resolve(value);
       }
       case 'changed':
-        return this.changed.fire();
+        this.changed.fire();
+        return this.listed.fire();
+      case 'listed':
+        return this.listed.fire();
       case 'wanted':
         return void this.handOver(report.sessionId);
       case 'notice':
