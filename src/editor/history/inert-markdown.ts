@@ -1,0 +1,39 @@
+// An export is opened in previews and pasted into issues, where what an agent wrote must not load or run anything.
+import { Lexer, walkTokens, type Token } from 'marked';
+
+const SAFE_LINK = /^(https?:|file:|[^:]*$)/i;
+
+/** Text on one line, with nothing in it that Markdown would read. */
+export const literal = (text: string): string => text.replace(/\s+/g, ' ').replace(/[\\`*_[\]<>&|~#]/g, '\\$&');
+
+export function fenced(text: string, language = 'text'): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}${language}\n${text.replace(/\r?\n$/, '')}\n${fence}`;
+}
+
+function activeParts(tokens: Token[]): Set<string> {
+  const parts = new Set<string>();
+  void walkTokens(tokens, (token) => {
+    const isLink = token.type === 'link' || token.type === 'def';
+    if (token.type === 'html' || token.type === 'image' || (isLink && !SAFE_LINK.test(token.href as string)))
+      parts.add(token.raw);
+  });
+  return parts;
+}
+
+function defused(block: Token): string {
+  if (block.type === 'code' && block.codeBlockStyle !== 'indented') {
+    // Written anew, since a reply that was stopped may have left its fence open.
+    return `${fenced(block.text as string, /^[\w+#.-]*/.exec((block.lang as string | undefined) ?? '')![0])}\n`;
+  }
+  let text = block.raw;
+  for (const part of activeParts([block])) text = text.replaceAll(part, () => part.replace(/[<[]/g, '\\$&'));
+  return text;
+}
+
+/** Markdown as it was written, but with its HTML, images and links to other schemes as plain text. */
+export function inert(markdown: string): string {
+  const text = Lexer.lex(markdown).map(defused).join('').trim();
+  return activeParts(Lexer.lex(text)).size ? fenced(markdown, 'markdown') : text;
+}
