@@ -1,0 +1,89 @@
+import { useMemo, useState } from 'preact/hooks';
+import type { ToolContent } from '../../../src/core/items';
+import { IconButton } from '../../shared/button';
+import { useChat } from '../context';
+import { counted } from '../format';
+import { Link } from '../markdown/link';
+import { relativePath } from '../markdown/targets';
+import { diffLines, withContext, type DiffLine } from './diff';
+
+/** Lines in a card that has not been opened, and lines drawn at a time in one that has. */
+const GLANCE_LINES = 12;
+const PAGE_LINES = 400;
+
+export type Diff = Extract<ToolContent, { kind: 'diff' }>;
+
+export function LineCounts({ added, removed }: { added: number; removed: number }) {
+  return (
+    <span class="line-counts">
+      {added > 0 && <span class="code-added">+{added}</span>}
+      {removed > 0 && <span class="code-removed">−{removed}</span>}
+    </span>
+  );
+}
+
+function Line({ line: { kind, text, number, changed } }: { line: DiffLine }) {
+  const Tag = kind === 'added' ? 'ins' : kind === 'removed' ? 'del' : 'div';
+  return (
+    <Tag class={`diff-line ${kind}`} data-number={number}>
+      {changed ? [text.slice(0, changed[0]), <mark>{text.slice(...changed)}</mark>, text.slice(changed[1])] : text}
+    </Tag>
+  );
+}
+
+interface Props {
+  diff: Diff;
+  /** The index of its item, or the id of its request. */
+  source: number | string;
+  /** Only its first lines are shown. */
+  glance?: boolean;
+  /** Its text has not travelled. */
+  deferred?: boolean;
+  sought?: string;
+}
+
+export function DiffView({ diff: { path, oldText, newText, line }, source, glance, deferred, sought }: Props) {
+  const chat = useChat();
+  const [pages, setPages] = useState(0);
+  const lines = useMemo(() => diffLines(oldText ?? '', newText, line), [oldText, newText, line]);
+  const rows = useMemo(() => withContext(lines, sought), [lines, sought]);
+  const needle = sought?.toLowerCase();
+  const lastFound = needle
+    ? rows.findLastIndex((row) => typeof row !== 'number' && row.text.toLowerCase().includes(needle))
+    : -1;
+  const limit = Math.max((glance ? GLANCE_LINES : PAGE_LINES) + pages * PAGE_LINES, lastFound + 1);
+  const count = (kind: DiffLine['kind']) => lines.filter((one) => one.kind === kind).length;
+  return (
+    <div class="card diff">
+      <div class="card-head">
+        <Link class="ellipsis" target={line ? `${path}:${line}` : path}>
+          {relativePath(path, chat.get('cwd'))}
+        </Link>
+        <LineCounts added={count('added')} removed={count('removed')} />
+        <span class="grow" />
+        {chat.host.value.editor && (
+          <IconButton icon="diff" label="Open Diff" onClick={() => chat.calls.tell('openDiff', source, path)} />
+        )}
+      </div>
+      {rows.length > 0 && (
+        <div class="diff-lines">
+          {rows
+            .slice(0, limit)
+            .map((row) =>
+              typeof row === 'number' ? (
+                <div class="diff-gap">{counted(row, 'unchanged line')}</div>
+              ) : (
+                <Line line={row} />
+              ),
+            )}
+        </div>
+      )}
+      {rows.length === 0 && !deferred && <div class="card-note">No lines differ.</div>}
+      {rows.length > limit && (
+        <button type="button" class="show-more" onClick={() => setPages(pages + 1)}>
+          Show more ({counted(rows.length - limit, 'line')})
+        </button>
+      )}
+    </div>
+  );
+}
