@@ -6,7 +6,7 @@ import { Database } from './database';
 import { isDamage } from './failures';
 import type { Report } from './messages';
 import { salvage, setAside } from './recovery';
-import type { WindowLock } from './window-lock';
+import { lockFile, type WindowLock } from './window-lock';
 
 /** Keeps a sound database open, whatever happens to the file, and notices what other windows write to it. */
 export class Connection {
@@ -29,8 +29,8 @@ export class Connection {
     try {
       return work(this.open());
     } catch (error) {
-      if (!isDamage(error)) throw error;
-      this.recover();
+      if (isDamage(error)) this.recover();
+      else if (!this.db?.moved) throw error;
       return work(this.open());
     }
   }
@@ -60,6 +60,7 @@ export class Connection {
   }
 
   private recover(): void {
+    using _oneWindowAtATime = lockFile(`${this.path}-recovery`);
     const anotherWindowDid = this.db?.moved;
     this.close();
     if (anotherWindowDid) return;

@@ -5,7 +5,7 @@ import { Failure, messageOf } from '../core/notice';
 import type { SessionRecord } from '../core/state';
 import type { Database } from './database';
 import { keysOf, placeOf } from './schema';
-import { ownershipOf, setOwner, writeItems, writeRecord } from './session-rows';
+import { ownershipOf, setOwner, storedItems, writeItems, writeRecord } from './session-rows';
 
 type SessionRow = { num: number; owner: string; held: number; summary: string };
 
@@ -13,8 +13,8 @@ type SessionRow = { num: number; owner: string; held: number; summary: string };
 export function setAside(path: string): string {
   const aside = path.replace(/\.db$/, `.damaged-${new Date().toISOString().replace(/[:.]/g, '-')}.db`);
   try {
-    renameSync(path, aside);
     if (existsSync(`${path}-journal`)) renameSync(`${path}-journal`, `${aside}-journal`);
+    renameSync(path, aside);
   } catch (error) {
     throw new Failure('The history is damaged, and could not be set aside.', {
       detail: `Close other windows and reload this one. ${messageOf(error)}`,
@@ -47,9 +47,11 @@ function salvageSession(damaged: DatabaseSync, db: Database, { num, owner, held,
       }
     });
   }
-  if (ownershipOf(db, record.id)) return;
-  writeItems(db, writeRecord(db, record, owner).num, [...items]);
-  setOwner(db, record.id, owner, Boolean(held));
+  // Its owner may have saved to the new database already, and what it saved is newer.
+  const known = ownershipOf(db, record.id);
+  if (known) for (const [index] of storedItems(db, known.num)) items.delete(index);
+  writeItems(db, (known ?? writeRecord(db, record, owner)).num, [...items]);
+  if (!known) setOwner(db, record.id, owner, Boolean(held));
 }
 
 /** Copies what can still be read into a new database, and gives the number of sessions. */

@@ -6,12 +6,20 @@ import { createPrivateFile } from './private-file';
 
 /** A younger file may belong to a window that is just about to lock it. */
 const SWEEP_AFTER_MS = 60_000;
-/** Another window's look at the lock holds it for a moment. */
-const LOCK_TIMEOUT_MS = 2000;
+/** A look at a lock holds it for a moment, and the rescue of a large damaged database for many seconds. */
+const LOCK_TIMEOUT_MS = 60_000;
+
+/** Locks an empty file until the result is closed, or the process dies. SQLite is Node's only way to such a lock. */
+export function lockFile(path: string): DatabaseSync {
+  createPrivateFile(path);
+  const lock = new DatabaseSync(path);
+  lock.exec(`PRAGMA busy_timeout = ${LOCK_TIMEOUT_MS}; PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE`);
+  return lock;
+}
 
 /**
  * A window is alive while it holds the lock on its own empty file. The system drops a lock when its process dies,
- * so neither a reused pid nor a reboot can mislead, and NFS carries locks between hosts. SQLite is Node's only way to one.
+ * so neither a reused pid nor a reboot can mislead, and NFS carries locks between hosts.
  */
 export class WindowLock {
   private held?: DatabaseSync;
@@ -22,11 +30,11 @@ export class WindowLock {
   ) {}
 
   acquire(): void {
-    this.release();
     const path = join(this.folder, this.id);
-    createPrivateFile(path);
-    this.held = new DatabaseSync(path);
-    this.held.exec(`PRAGMA busy_timeout = ${LOCK_TIMEOUT_MS}; PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE`);
+    if (this.held && existsSync(path)) return;
+    this.held?.close();
+    this.held = undefined;
+    this.held = lockFile(path);
     this.sweep();
   }
 
