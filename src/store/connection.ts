@@ -29,7 +29,7 @@ export class Connection {
     try {
       return work(this.open());
     } catch (error) {
-      if (isDamage(error)) this.recover();
+      if (isDamage(error)) this.recoverInTurn();
       else if (!this.db?.moved) throw error;
       return work(this.open());
     }
@@ -59,8 +59,17 @@ export class Connection {
     return db;
   }
 
+  /** Every window meets the same damage, and the second must not set aside what the first has rescued. */
+  private recoverInTurn(): void {
+    const turn = lockFile(`${this.path}-recovery`);
+    try {
+      this.recover();
+    } finally {
+      turn.close();
+    }
+  }
+
   private recover(): void {
-    using _oneWindowAtATime = lockFile(`${this.path}-recovery`);
     const anotherWindowDid = this.db?.moved;
     this.close();
     if (anotherWindowDid) return;

@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { Database } from '../../../src/store/database';
@@ -90,7 +89,7 @@ describe('the store when things go wrong', () => {
   });
 
   it('rejects a save for which there is no room, still reads, and catches up', async function () {
-    if (spawnSync('prlimit', ['--version']).status !== 0) this.skip();
+    if (!existsSync('/usr/bin/prlimit')) this.skip();
     const { message, kill } = await otherProcess('fill', place.home);
     await kill();
     const { refusal, ...rest } = message;

@@ -21,7 +21,7 @@ const scenarios = {
   async fill() {
     await store.save(record, numbered('before'));
     const limitFiles = (bytes: number | string) =>
-      execFileSync('prlimit', [`--pid=${process.pid}`, `--fsize=${bytes}:`]);
+      execFileSync('/usr/bin/prlimit', [`--pid=${process.pid}`, `--fsize=${bytes}:`]);
     limitFiles(statSync(join(home, 'sessions.db')).size);
     const items = numbered('before', 'during '.repeat(20_000));
     const refusal = await store.save(record, items).catch((error) => error.message);

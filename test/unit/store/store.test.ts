@@ -97,8 +97,9 @@ describe('the store', () => {
     // Ordinary text has none of these letters, so any one that is left came from the deleted session.
     const [title, draft, early, late] = ['ᚠᚢᚦ', 'ᚨᚱᚲ', 'ᚷᚹᚺ', 'ᚾᛁᛃ'];
     const [doomed, kept] = [sessionRecord({ name: title, draft: { text: draft } }), sessionRecord()];
+    // Much else, or FTS5 would rewrite the index of its own accord.
     const filler = Array.from({ length: 300 }, (_, at) => `item${at * 7919} `.repeat(20));
-    await store.save(doomed, numbered(early, ...filler, early.repeat(5000)));
+    await store.save(doomed, numbered(early, early.repeat(5000)));
     await store.save(kept, numbered(...filler, 'survivor'));
     assert.equal((await store.search(early)).length, 2);
     await store.save(doomed, numbered(late));
