@@ -1,0 +1,60 @@
+import * as vscode from 'vscode';
+import type { Program } from '../../catalog/provider';
+import type { Runtime } from '../../core/runtime';
+import { AcpRuntime } from '../../runtimes/acp/acp-runtime';
+import type { AcpHost, Key } from '../../runtimes/acp/host';
+import { isInside } from '../../system/paths';
+import type { Editor } from '../editor';
+import { plain } from '../messages';
+import { storeVariable } from '../providers/stored-keys';
+import { windowFolders } from '../workspace';
+import { editorBuffers } from './buffers';
+import { mcpServersFor } from './mcp-servers';
+
+function keysIn(secrets: vscode.SecretStorage): AcpHost['keys'] {
+  const entry = (providerId: string) => `acp-key.${providerId}`;
+  return {
+    get: async (id) => (JSON.parse((await secrets.get(entry(id))) ?? 'null') as Key | null) ?? undefined,
+    set: async (id, key) => (key ? secrets.store(entry(id), JSON.stringify(key)) : secrets.delete(entry(id))),
+    setVariable: (id, name, value) => storeVariable(secrets, id, name, value),
+  };
+}
+
+function runInTerminal(name: string, { command, args, env }: Program, cwd: string): Promise<number | undefined> {
+  const options = { name, shellPath: command, shellArgs: args, env, strictEnv: true, cwd, isTransient: true };
+  const terminal = vscode.window.createTerminal(options);
+  terminal.show();
+  return new Promise((resolve) => {
+    const listener = vscode.window.onDidCloseTerminal((closed) => {
+      if (closed !== terminal) return;
+      listener.dispose();
+      const { reason, code } = closed.exitStatus ?? {};
+      resolve(reason === vscode.TerminalExitReason.Process ? (code ?? 0) : undefined);
+    });
+  });
+}
+
+/** A session outside the window's folders, as in a worktree, is meant to stay apart from them. */
+function otherFolders(cwd: string): string[] {
+  const folders = windowFolders();
+  return folders.some((folder) => isInside(folder, cwd)) ? folders.filter((folder) => !isInside(cwd, folder)) : [];
+}
+
+export function createRuntime(editor: Editor): Runtime {
+  const { context, log, catalog } = editor;
+  return new AcpRuntime({
+    log,
+    catalog,
+    tracing: () => log.logLevel === vscode.LogLevel.Trace,
+    version: (context.extension.packageJSON as { version: string }).version,
+    buffers: editorBuffers,
+    otherFolders,
+    mcpServers: (cwd) => mcpServersFor(editor, cwd),
+    keys: keysIn(context.secrets),
+    askSecret: async (title, prompt) =>
+      vscode.window.showInputBox({ title: plain(title), prompt: plain(prompt), password: true, ignoreFocusOut: true }),
+    // As a string: a Uri would encode the query of a sign-in address a second time.
+    openUrl: async (url) => void (await vscode.commands.executeCommand('vscode.open', url)),
+    runInTerminal,
+  });
+}

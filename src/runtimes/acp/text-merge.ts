@@ -1,0 +1,38 @@
+import { diffArrays } from 'diff';
+import { diff3Merge } from 'node-diff3';
+import { withLf } from './loose';
+
+/** Comparing longer texts line by line could stall the editor; they are asked about instead. */
+const MAX_MERGE_LINES = 20_000;
+const DIFF_TIMEOUT_MS = 500;
+
+const linesOf = (text: string) => text.split(/(?<=\n)/);
+
+/** `text` with the line endings of `original`. In a file that mixes them, each unchanged line keeps its own. */
+export function withEndingsOf(original: string, text: string): string {
+  const [lines, wanted] = [linesOf(original), linesOf(withLf(text))];
+  const breaks = lines.filter((line) => line.endsWith('\n')).length;
+  const crlfs = lines.filter((line) => line.endsWith('\r\n')).length;
+  if (!breaks) return text;
+  const usual = (line: string) => (crlfs * 2 > breaks ? line.replace('\n', '\r\n') : line);
+  const changes = crlfs && crlfs < breaks && diffArrays(lines.map(withLf), wanted, { timeout: DIFF_TIMEOUT_MS });
+  if (!changes) return wanted.map(usual).join('');
+  let at = 0;
+  return changes
+    .flatMap(({ added, removed, value }) => {
+      if (added) return value.map(usual);
+      const kept = lines.slice(at, (at += value.length));
+      return removed ? [] : kept;
+    })
+    .join('');
+}
+
+/** Both sets of changes to `base`, or nothing if they touch the same lines. */
+export function merge(base: string, mine: string, theirs: string): string | undefined {
+  const [before, ours, other] = [withLf(base), withLf(mine), withLf(theirs)];
+  if (ours === before || ours === other) return theirs;
+  const [a, o, b] = [linesOf(ours), linesOf(before), linesOf(other)];
+  if (Math.max(a.length, b.length) > MAX_MERGE_LINES) return undefined;
+  const regions = diff3Merge(a, o, b);
+  return regions.some((region) => region.conflict) ? undefined : regions.flatMap((region) => region.ok).join('');
+}
