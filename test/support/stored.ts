@@ -5,13 +5,14 @@ import { Store, type StoreOptions } from '../../src/store/store';
 import { builtEntry } from './built';
 
 const quiet = () => {};
+export const quietLog = { trace: quiet, info: quiet, warn: quiet, error: quiet };
 
 /** A real store, as one window has it. Two on one home are two windows. */
 export const openStore = (home: string, options: Partial<StoreOptions> = {}): Store =>
   new Store({
     home,
     workerPath: builtEntry('store-worker'),
-    log: { trace: quiet, info: quiet, warn: quiet, error: quiet },
+    log: quietLog,
     ...options,
   });
 

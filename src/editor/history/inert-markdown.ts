@@ -16,8 +16,9 @@ function activeParts(tokens: Token[]): Set<string> {
   const parts = new Set<string>();
   void walkTokens(tokens, (token) => {
     const isLink = token.type === 'link' || token.type === 'def';
-    if (token.type === 'html' || token.type === 'image' || (isLink && !SAFE_LINK.test(token.href as string)))
-      parts.add(token.raw);
+    // Another message may define what this one refers to.
+    const isImage = token.type === 'image' || (token.type === 'text' && !token.tokens && token.raw.includes('!['));
+    if (token.type === 'html' || isImage || (isLink && !SAFE_LINK.test(token.href as string))) parts.add(token.raw);
   });
   return parts;
 }
@@ -25,7 +26,7 @@ function activeParts(tokens: Token[]): Set<string> {
 function defused(block: Token): string {
   if (block.type === 'code' && block.codeBlockStyle !== 'indented') {
     // Written anew, since a reply that was stopped may have left its fence open.
-    return `${fenced(block.text as string, /^[\w+#.-]*/.exec((block.lang as string | undefined) ?? '')![0])}\n`;
+    return `${fenced(block.text as string, /^[\w+#.-]*/.exec((block.lang as string | undefined) ?? '')![0])}${/\n*$/.exec(block.raw.slice(-2))![0]}`;
   }
   let text = block.raw;
   for (const part of activeParts([block])) text = text.replaceAll(part, () => part.replace(/[<[]/g, '\\$&'));

@@ -20,6 +20,7 @@ const scenarios = {
   /** This process may not grow a file past a limit, until it lifts that limit. */
   async fill() {
     await store.save(record, numbered('before'));
+    process.on('SIGXFSZ', () => {});
     const limitFiles = (bytes: number | string) =>
       execFileSync('/usr/bin/prlimit', [`--pid=${process.pid}`, `--fsize=${bytes}:`]);
     limitFiles(statSync(join(home, 'sessions.db')).size);
