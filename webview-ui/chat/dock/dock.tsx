@@ -40,7 +40,7 @@ function Screenshot() {
         <IconButton icon="refresh" label="Refresh Screenshot" onClick={() => takeScreenshot(chat)} />
         <IconButton icon="close" label="Close Screenshot" onClick={() => (chat.screenshot.value = undefined)} />
       </div>
-      <img src={image} alt={`The window of ${chat.get('providerName')}`} />
+      <img src={`data:image/jpeg;base64,${image}`} alt={`The window of ${chat.get('providerName')}`} />
     </div>
   );
 }

@@ -38,12 +38,12 @@ function Permission({ request, answer }: CardProps<PermissionRequest>) {
           </Button>
         ))}
         {choices.length === 0 && <span class="muted grow">Answer this in {chat.get('providerName')} itself.</span>}
-        {choices.length === 0 && chat.can('terminal') && chat.host.value.editor && (
+        {choices.length === 0 && chat.can('terminal') && (
           <Button kind="primary" icon="terminal" onClick={() => chat.run('show-terminal')}>
             Show Terminal
           </Button>
         )}
-        {choices.length > 0 && !neverByRule && chat.can('rules') && chat.host.value.editor && (
+        {choices.length > 0 && !neverByRule && chat.can('rules') && (
           <Button kind="quiet" class="create-rule" onClick={() => chat.run('create-rule', id)}>
             Create Rule…
           </Button>

@@ -14,12 +14,11 @@ export async function takeScreenshot(chat: ChatModel): Promise<void> {
 
 export function SessionMenu() {
   const chat = useChat();
-  const { editor } = chat.host.value;
   const account = chat.get('account');
   const group = account && (account.signedIn ? (account.label ?? 'Signed in') : 'Not signed in');
   const entries: (MenuEntry | false)[] = [
     { label: 'Find', icon: 'search', run: () => chat.findWanted.fire() },
-    editor && chat.can('fork') && { label: 'Fork', icon: 'repo-forked', run: () => chat.calls.tell('fork') },
+    chat.can('fork') && { label: 'Fork', icon: 'repo-forked', run: () => chat.calls.tell('fork') },
     chat.can('screenshot') && { label: 'Show Screenshot', icon: 'device-camera', run: () => takeScreenshot(chat) },
     ...(chat.get('foreign') ? [] : (chat.get('actions') ?? [])).map((action) => ({
       label: action.label,

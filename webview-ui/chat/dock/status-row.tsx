@@ -120,7 +120,7 @@ export function StatusRow() {
         </Fact>
         <Usage />
       </div>
-      {editor && chat.can('terminal') && (
+      {chat.can('terminal') && (
         <IconButton icon="terminal" label="Go to Terminal" onClick={() => chat.run('show-terminal')} />
       )}
       {editor && <IconButton icon="add" label="New Chat" onClick={() => chat.calls.tell('newChat')} />}

@@ -38,6 +38,8 @@ const NO_SESSION: SessionState = {
   foreign: false,
 };
 
+const NEED_AN_EDITOR: Ability[] = ['fork', 'forkAt', 'terminal', 'rewind', 'rules'];
+
 export const TOO_LARGE: Notice = {
   severity: 'error',
   title: 'That is too much for one prompt.',
@@ -110,7 +112,8 @@ export class ChatModel {
   }
 
   can(ability: Ability): boolean {
-    return this.get('abilities').includes(ability) && !this.get('foreign');
+    if (this.get('foreign') || (NEED_AN_EDITOR.includes(ability) && !this.host.value.editor)) return false;
+    return this.get('abilities').includes(ability);
   }
 
   run(name: string, arg?: string | number): void {

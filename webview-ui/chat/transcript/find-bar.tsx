@@ -1,5 +1,4 @@
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { isRewound } from '../../../src/core/state';
 import { IconButton } from '../../shared/button';
 import { useChat } from '../context';
 
@@ -49,9 +48,8 @@ export function FindBar() {
     if (!opened) return;
     let wanted = true;
     const timer = setTimeout(async () => {
-      const all = text ? await chat.attempt(chat.calls.call('find', text)) : undefined;
+      const hits = text ? await chat.attempt(chat.calls.call('find', text)) : undefined;
       if (!wanted) return;
-      const hits = all?.filter(([index]) => !isRewound({ rewound: chat.get('rewound') }, index));
       show(hits && { text, hits, total: hits.reduce((sum, [, count]) => sum + count, 0), at: 0 });
     }, SEARCH_DELAY_MS);
     return () => {

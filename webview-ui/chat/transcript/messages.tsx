@@ -41,7 +41,7 @@ export function UserMessage({ index, item, open }: RowProps<UserItem>) {
       <h2 class="screen-reader-only" aria-label="You said" />
       <div class="prompt-actions">
         <CopyButton label="Copy Prompt" text={() => item.text} />
-        {beginsTurn && chat.can('forkAt') && chat.host.value.editor && (
+        {beginsTurn && chat.can('forkAt') && (
           <IconButton icon="repo-forked" label="Fork from Here" onClick={() => chat.calls.tell('fork', index)} />
         )}
         {beginsTurn && chat.can('rewind') && (
