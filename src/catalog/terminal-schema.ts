@@ -60,7 +60,16 @@ export const terminalSchema = z
       .describe('How it takes MCP servers at launch.'),
     env: variables('Set for the terminal UI only.'),
     titles: z
-      .array(z.object({ match: pattern, means: z.enum(['idle', 'working', 'needsApproval', 'notWorking']) }))
+      .array(
+        z.object({
+          match: pattern,
+          means: z
+            .enum(['idle', 'turnOver', 'notWorking', 'working', 'needsApproval'])
+            .describe(
+              '"turnOver" is idle only after a turn, since it also shows behind start-up dialogs. "notWorking" may be idle or asking.',
+            ),
+        }),
+      )
       .optional()
       .describe('Window titles by which it reports its status. The first match counts.'),
   })

@@ -111,7 +111,7 @@ async function plan(targets: Target[], job: keyof Writer): Promise<(() => Promis
 
 /** Removes the folders that bear Muster's name, once they are empty. */
 async function removeOwnFolders({ folder, targets }: Root, id: string): Promise<void> {
-  const isOwn = (path: string) => path !== folder && (basename(path) === ownName(id) || isOwn(dirname(path)));
+  const isOwn = (path: string): boolean => path !== folder && (basename(path) === ownName(id) || isOwn(dirname(path)));
   for (const { file } of targets) {
     for (let path = dirname(file); isOwn(path); path = dirname(path)) await rmdir(path).catch(() => {});
   }

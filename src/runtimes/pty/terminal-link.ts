@@ -1,0 +1,153 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Emitter, type Subscribe } from '../../core/lifecycle';
+import { Failure, type Action } from '../../core/notice';
+import type { Prompt } from '../../core/prompt';
+import type { Answer } from '../../core/requests';
+import type { Link, SessionContext, TerminalPort } from '../../core/runtime';
+import type { Agent } from './hook-reports';
+import { keyOf } from './keys';
+import { promptText } from './prompt-text';
+import type { AgentStatus } from './status';
+import type { TerminalProcess } from './terminal-process';
+
+/** Terminal UIs take an Enter within some 50 ms of a paste for part of it. */
+const ENTER_DELAY_MS = 150;
+/** That delay counts from when the UI has drawn the paste, since a busy one reads it late. Not every UI draws it. */
+const DRAW_WAIT_MS = 500;
+/** An agent reports the end of a turn a moment before it takes input again, which its title then tells. */
+const TITLE_WAIT_MS = 2000;
+/** Terminal UIs take many seconds over a longer paste, so that goes by file. */
+const MAX_PASTE_CHARS = 200_000;
+
+export const SHOW_TERMINAL: Action = { label: 'Show Terminal', name: 'show-terminal' };
+
+function next(subscribe: Subscribe<unknown>, timeoutMs: number): Promise<void> {
+  return new Promise((resolve) => {
+    const done = () => {
+      clearTimeout(timer);
+      listening.dispose();
+      resolve();
+    };
+    const timer = setTimeout(done, timeoutMs);
+    const listening = subscribe(done);
+  });
+}
+
+export interface LinkParts {
+  agent: Agent;
+  context: SessionContext;
+  status: AgentStatus;
+  process: TerminalProcess;
+  /** For files that a prompt refers to. */
+  folder: string;
+  /** The user or Muster has pressed Enter. */
+  onSubmit(): void;
+  close(): Promise<void>;
+}
+
+/** What Muster writes to an agent's terminal, and when it may. */
+export class TerminalLink implements Link {
+  readonly accepts = { image: true };
+  readonly terminal: TerminalPort;
+  readonly close: () => Promise<void>;
+  /** The user's keys while a prompt is being typed, which would otherwise land inside it. */
+  private held?: string[];
+
+  constructor(private readonly parts: LinkParts) {
+    const { process, agent, status } = parts;
+    const exits = new Emitter();
+    void process.exited.then(() => exits.fire());
+    this.close = parts.close;
+    this.terminal = {
+      attach: (show) => process.screen.attach(show),
+      input: (data) => this.input(data),
+      resize: (columns, rows) => process.resize({ columns, rows }),
+      onExit: exits.on,
+    };
+    const titles = (agent.terminal.titles ?? []).map(({ match, means }) => ({
+      pattern: new RegExp(match, 'u'),
+      means,
+    }));
+    process.onTitle((title) => status.titled(titles.find(({ pattern }) => pattern.test(title))?.means));
+  }
+
+  async prompt(prompt: Prompt): Promise<void> {
+    const { process, status, agent, context } = this.parts;
+    const text = await this.textOf(prompt);
+    if (status.title === 'working') await next(process.onTitle, TITLE_WAIT_MS);
+    await process.screen.parsed();
+    if (context.signal.aborted) throw new Failure(`${agent.name} has ended.`);
+    if (status.obstacle) this.refuse(status.obstacle);
+    this.held = [];
+    try {
+      this.type(text);
+      await next(process.onOutput, DRAW_WAIT_MS);
+      await sleep(ENTER_DELAY_MS);
+      await process.screen.parsed();
+      if (context.signal.aborted) throw new Failure(`${agent.name} has ended.`);
+      if (status.obstacle) return this.leftInInput(text, status.obstacle);
+      process.write('\r');
+      this.parts.onSubmit();
+      status.sent(prompt, text);
+    } finally {
+      const keys = this.held;
+      this.held = undefined;
+      for (const key of keys) this.input(key);
+    }
+  }
+
+  async paste(prompt: Prompt): Promise<void> {
+    const { process, status } = this.parts;
+    const text = await this.textOf(prompt);
+    if (status.isAsking) this.refuse('is asking something');
+    // Outside a bracketed paste, a line break is the Enter key.
+    this.type(process.screen.takesPastes ? text : text.replace(/[\n\t]/g, ' '));
+    status.pressed('text');
+  }
+
+  answer(requestId: string, answer: Answer): void {
+    const verdict = answer.kind === 'choice' ? (answer.choiceId === 'allow' ? 'allow' : 'reject') : undefined;
+    this.parts.status.dialogs.answer(requestId, verdict);
+  }
+
+  cancel(): void {
+    const { process, status } = this.parts;
+    // When no turn runs, Esc opens a menu or answers a start-up screen.
+    if (status.isWorking || status.isAsking) process.write('\x1b');
+    status.stopped();
+  }
+
+  private input(data: string): void {
+    const key = keyOf(data);
+    if (key && this.held) return void this.held.push(data);
+    this.parts.process.write(data);
+    if (key) this.parts.status.pressed(key);
+    if (key === 'enter') this.parts.onSubmit();
+  }
+
+  private textOf(prompt: Prompt): Promise<string> {
+    return promptText(prompt, this.parts.folder, (text) => text.length <= MAX_PASTE_CHARS);
+  }
+
+  private type(text: string): void {
+    const { process } = this.parts;
+    process.write(process.screen.takesPastes ? `\x1b[200~${text}\x1b[201~` : text);
+  }
+
+  private refuse(obstacle: string): never {
+    const { status, agent } = this.parts;
+    if (!status.isAsking && !status.isWorking) status.doubt();
+    throw new Failure(`The prompt was not sent: ${agent.name} ${obstacle}.`, {
+      detail: 'It stays in the queue.',
+      actions: [SHOW_TERMINAL],
+    });
+  }
+
+  /** It leaves the queue all the same, or it would arrive twice once the user submits it. */
+  private leftInInput(text: string, obstacle: string): void {
+    const { status, agent, context } = this.parts;
+    if (!status.isAsking) status.pressed('text');
+    const title = `The prompt was pasted but not submitted: ${agent.name} ${obstacle}.`;
+    context.emit({ type: 'notice', notice: { severity: 'warning', title, output: text, actions: [SHOW_TERMINAL] } });
+  }
+}
