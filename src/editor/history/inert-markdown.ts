@@ -35,6 +35,6 @@ function defused(block: Token): string {
 
 /** Markdown as it was written, but with its HTML, images and links to other schemes as plain text. */
 export function inert(markdown: string): string {
-  const text = Lexer.lex(markdown).map(defused).join('').trim();
+  const text = Lexer.lex(markdown).map(defused).join('').replace(/^\n+/, '').trimEnd();
   return activeParts(Lexer.lex(text)).size ? fenced(markdown, 'markdown') : text;
 }
