@@ -19,6 +19,12 @@ describe('fuzzy search over paths', () => {
     assert.deepEqual(index.search('(*[', 5), []);
   });
 
+  it('finds a deep file by its name among 50,000 shorter paths that have its letters', () => {
+    const deep = 'packages/server/source/handlers/cart.ts';
+    const many = new PathIndex([...Array.from({ length: 50_000 }, (_, n) => `c/a${n}/r/t.js`), deep]);
+    assert.equal(many.search('cart', 5)[0], deep);
+  });
+
   it('offers the top of the folder for no query', () => {
     assert.deepEqual(index.search('', 9), ['README.md', 'src/', 'test/', '文档/']);
   });
