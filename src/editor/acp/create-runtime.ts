@@ -50,6 +50,7 @@ export function createRuntime(editor: Editor): Runtime {
     buffers: editorBuffers,
     otherFolders,
     mcpServers: (cwd) => mcpServersFor(editor, cwd),
+    systemPrompt: () => vscode.workspace.getConfiguration('muster').get('systemPrompt'),
     keys: keysIn(context.secrets),
     askSecret: async (title, prompt) =>
       vscode.window.showInputBox({ title: plain(title), prompt: plain(prompt), password: true, ignoreFocusOut: true }),

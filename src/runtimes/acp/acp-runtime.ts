@@ -1,6 +1,7 @@
 import { SHOW_LOG, type Action, type Notice } from '../../core/notice';
 import type { Answer } from '../../core/requests';
 import type { AgentSession, Link, Place, Runtime, SessionContext } from '../../core/runtime';
+import { untilAborted } from './abort';
 import type { Agent } from './agent';
 import { Conversation } from './conversation';
 import { isSignInError } from './errors';
@@ -188,12 +189,4 @@ export class AcpRuntime implements Runtime {
     }
     for (const agent of this.supervisor.agentsOf(providerId)) this.supervisor.retire(agent);
   }
-}
-
-function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const abort = () => reject(signal.reason);
-    signal.addEventListener('abort', abort);
-    void work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
-  });
 }

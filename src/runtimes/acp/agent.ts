@@ -2,6 +2,7 @@ import type * as acp from '@agentclientprotocol/sdk/unstable';
 import type { Program } from '../../catalog/provider';
 import { Emitter } from '../../core/lifecycle';
 import { Failure, messageOf, RETRY, SHOW_LOG } from '../../core/notice';
+import { untilAborted } from './abort';
 import type { connect, Connection } from './connection';
 import { asksForSignIn, CODES, RpcError, SignInNeeded } from './errors';
 import { limitsOf, type AcpHost, type AgentSpec } from './host';
@@ -28,6 +29,8 @@ export interface CallOptions {
   timeoutMs?: number;
   /** Who is asked if the agent has a question about this call. */
   asker?: Requests;
+  /** Gets an answer that comes after the call was given up. */
+  onLate?(answer: unknown): void;
 }
 
 /** A remote agent's paths are those of its own machine, so it gets neither files nor terminals from here. */
@@ -131,7 +134,9 @@ export class Agent {
     if (asker) this.askers.push(asker);
     try {
       const signals = AbortSignal.any([timeout.signal, ...(signal ? [signal] : [])]);
-      return (await this.connection!.request(method, params, signals)) ?? {};
+      const answer = this.connection!.request(method, params, signals);
+      answer.then((late) => signals.aborted && options.onLate?.(late)).catch(() => {});
+      return (await untilAborted(answer, signals)) ?? {};
     } catch (error) {
       if (this.ending && !(error instanceof RpcError)) throw await this.ending;
       throw timeout.signal.aborted ? await this.noAnswer(method, timeoutMs) : error;

@@ -19,7 +19,7 @@ export interface Peer {
 }
 
 export interface Connection {
-  /** Rejects with an `RpcError` if the agent answers so. Aborting withdraws the request. */
+  /** Rejects with an `RpcError` if the agent answers so. Aborting withdraws the request, which is still answered. */
   request(method: string, params: unknown, signal?: AbortSignal): Promise<unknown>;
   notify(method: string, params: unknown): void;
   signal: AbortSignal;
@@ -139,7 +139,7 @@ export function connect(transport: Transport, peer: Peer): Connection {
     close: () => link.close(),
     notify: (method, params) => void link.agent.notify(method, params).catch(() => {}),
     request: (method, params, cancellationSignal) =>
-      link.agent.request(method, params, { cancellationSignal, stopWaitingOnCancel: true }).catch((error: unknown) => {
+      link.agent.request(method, params, { cancellationSignal }).catch((error: unknown) => {
         throw error instanceof RequestError ? new RpcError(error.code, error.message, error.data) : error;
       }),
   };

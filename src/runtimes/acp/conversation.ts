@@ -15,7 +15,7 @@ import { configValue, offers, type Offer } from './options';
 import { hasReplies, missingTurns } from './replay';
 import { Requests, type OpenRequests } from './requests';
 import { setupFor, type Setup } from './setup';
-import { explain } from './sign-in';
+import { explain, signInActions } from './sign-in';
 import { SilenceWatch } from './silence';
 import type { Lease } from './supervisor';
 import { Terminals } from './terminals';
@@ -30,6 +30,8 @@ type TurnEnd = Omit<Extract<SessionEvent, { type: 'turn-end' }>, 'type'>;
 interface Turn {
   /** Runs from Stop until the agent confirms it. */
   cancelTimer?: NodeJS.Timeout;
+  /** A line on stderr that asks for a sign-in. It counts only if the turn then stalls: MCP servers print such lines too. */
+  signInHint?: string;
 }
 
 export interface Surroundings {
@@ -75,16 +77,17 @@ export class Conversation {
     this.requests = new Requests(agent, host, around.openRequests, emit, this.updates.tools);
     this.files = new Files([context.cwd, ...host.otherFolders(context.cwd)], host.buffers, this.requests);
     const { silenceMs } = limitsOf(host);
-    const quiet: Notice = {
+    const quiet = (): Notice => ({
       severity: 'warning',
       title: `${agent.name} has said nothing for over ${silenceMs / 1000} s.`,
       detail: 'It may be running something slow, or retrying after a network or sign-in error.',
-      actions: [STOP, SHOW_LOG],
-    };
+      output: this.turn?.signInHint,
+      actions: [STOP, ...(this.turn?.signInHint ? signInActions(agent, { retries: false }) : []), SHOW_LOG],
+    });
     this.silence = new SilenceWatch(
       silenceMs,
       () => this.requests.waiting,
-      (silent) => emit({ type: 'banner', key: 'silence', notice: silent ? quiet : undefined }),
+      (silent) => emit({ type: 'banner', key: 'silence', notice: silent ? quiet() : undefined }),
     );
   }
 
@@ -115,6 +118,7 @@ export class Conversation {
       throw new Failure(`${agent.name} ended while it opened the session.`, { actions: [RETRY, SHOW_LOG] });
     this.listeners.push(
       agent.statusChanged.on(showAccount),
+      agent.signInHinted.on((line) => this.turn && (this.turn.signInHint = line)),
       agent.ended.on((failure) => this.end(failure && explain(agent, 'go on', failure).notice, !!failure)),
     );
     showAccount();
@@ -149,7 +153,8 @@ export class Conversation {
   }
 
   private async create(request: acp.NewSessionRequest, options: CallOptions): Promise<Offer> {
-    const created = this.agent.call('session/new', request, options).then((answer) => {
+    const onLate = (answer: unknown) => this.agent.closeSession((answer as acp.NewSessionResponse).sessionId);
+    const created = this.agent.call('session/new', request, { ...options, onLate }).then((answer) => {
       if (typeof answer.sessionId !== 'string') throw new Error('Its answer to session/new has no sessionId.');
       this.sessionId = answer.sessionId;
       this.listen(answer.sessionId);
@@ -281,7 +286,11 @@ export class Conversation {
         await doing('change that option', this.change(id, value));
         this.emit({ type: 'report', report: { options: updates.options.all } });
       },
-      stopTool: async (id) => void (updates.subagents.has(id) ? agent.cancel(id) : await terminals.stop(id)),
+      stopTool: async (id) => {
+        if (!updates.subagents.has(id)) return void (await terminals.stop(id));
+        agent.cancel(id);
+        this.requests.cancelAll(id);
+      },
     };
     if (record(agent.hello._meta?.steering).supported) link.steer = (prompt) => doing('be steered', this.steer(prompt));
     if (title) {

@@ -47,6 +47,8 @@ export interface AcpHost {
   /** The folders, other than `cwd`, in which a session may work. */
   otherFolders(cwd: string): string[];
   mcpServers(cwd: string): Promise<McpServer[]>;
+  /** The user's standing instructions, to add to the agent's own. */
+  systemPrompt(): string | undefined;
   keys: {
     get(providerId: string): Promise<Key | undefined>;
     set(providerId: string, key: Key | undefined): Promise<void>;

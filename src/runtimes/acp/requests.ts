@@ -30,7 +30,8 @@ export type OpenRequests = Map<string, (answer: Answer) => void>;
 export class Requests implements Disposable {
   /** After Stop, nothing more is asked until the turn has ended. */
   refusing = false;
-  private readonly mine = new Set<string>();
+  /** By id, with the subagent that asks. */
+  private readonly mine = new Map<string, string | undefined>();
   private readonly pages = new Map<string, AbortController>();
   private readonly completions: Disposable;
 
@@ -90,8 +91,9 @@ export class Requests implements Disposable {
     return chosen?.id;
   }
 
-  cancelAll(): void {
-    for (const id of [...this.mine]) this.withdraw(id);
+  /** Those of one subagent, or all. */
+  cancelAll(subagent?: string): void {
+    for (const [id, parent] of [...this.mine]) if (!subagent || parent === subagent) this.withdraw(id);
   }
 
   dispose(): void {
@@ -128,7 +130,7 @@ export class Requests implements Disposable {
     const id = randomUUID();
     const withdraw = () => this.withdraw(id);
     return new Promise((resolve) => {
-      this.mine.add(id);
+      this.mine.set(id, question.parent);
       this.open.set(id, (answer) => {
         this.mine.delete(id);
         this.open.delete(id);

@@ -5,7 +5,10 @@ import type { Agent } from './agent';
 import type { AcpHost } from './host';
 
 /** What every request that opens a session tells the agent. */
-export type Setup = Pick<acp.NewSessionRequest, 'cwd' | 'mcpServers' | 'additionalDirectories' | '_meta'>;
+export type Setup = Pick<
+  acp.NewSessionRequest,
+  'cwd' | 'mcpServers' | 'additionalDirectories' | 'systemPrompt' | '_meta'
+>;
 
 const pairs = (values: Record<string, string>) => Object.entries(values).map(([name, value]) => ({ name, value }));
 
@@ -25,8 +28,11 @@ export async function setupFor(agent: Agent, host: AcpHost): Promise<{ setup: Se
   const takes = ({ type }: McpServer) => type === 'stdio' || !!agent.capabilities.mcpCapabilities?.[type];
   const mcpServers = await Promise.all(servers.filter(takes).map((server) => serverFor(agent, server)));
   const others = agent.sessionCapabilities.additionalDirectories ? host.otherFolders(cwd) : [];
+  const text = agent.sessionCapabilities.systemPrompt && host.systemPrompt()?.trim();
+  const systemPrompt = text ? { mode: 'append', content: [{ type: 'text' as const, text }] } : undefined;
   return {
     setup: {
+      systemPrompt,
       cwd,
       mcpServers,
       additionalDirectories: others.length ? others : undefined,

@@ -3,7 +3,7 @@ import type { Program } from '../../catalog/provider';
 import { Failure, RETRY, type Action } from '../../core/notice';
 import { findExecutable } from '../../system/executables';
 import type { Agent, CallOptions } from './agent';
-import { failureOf, SignInNeeded } from './errors';
+import { describeError, failureOf, RpcError, SignInNeeded } from './errors';
 import type { AcpHost, Key } from './host';
 import { list, record, text } from './loose';
 
@@ -81,14 +81,15 @@ export async function signIn(
   const method = methodsOf(agent).find(({ id }) => id === methodId);
   if (!method) throw new Failure(`${agent.name} no longer offers that way to sign in.`, { actions: [RETRY] });
   const title = `Sign in to ${agent.name}`;
+  const actions = [...signInActions(agent, { retries: true }), RETRY];
+  const failed = (output: string) => new Failure(`Signing in to ${agent.name} failed.`, { output, actions });
 
   const program = agent.program && terminalCommand(method, agent.program);
   if (program) {
     const command = (await findExecutable(program.command, program.env)) ?? program.command;
     const code = await host.runInTerminal(title, { ...program, command }, agent.cwd);
-    if (!code) return code === 0 ? 'restart' : 'gave-up';
-    const actions = [...signInActions(agent, { retries: true }), RETRY];
-    throw new Failure(`Signing in to ${agent.name} ended with code ${code}.`, { actions });
+    if (code) throw failed(`Its command exited with code ${code}.`);
+    return code === 0 ? 'restart' : 'gave-up';
   }
 
   const variables = variablesOf(method);
@@ -104,7 +105,9 @@ export async function signIn(
     key.apiKey = (await host.askSecret(title, text(method.description) ?? method.name))?.trim();
     if (!key.apiKey) return 'gave-up';
   }
-  await authenticate(agent, key, options);
+  await authenticate(agent, key, options).catch((error: unknown) => {
+    throw error instanceof RpcError ? failed(describeError(error)) : error;
+  });
   await host.keys.set(agent.spec.id, key.apiKey ? key : undefined);
   return 'done';
 }
