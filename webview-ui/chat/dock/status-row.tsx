@@ -105,7 +105,6 @@ export function StatusRow() {
   return (
     <div class="status-row" role="group" aria-label="Session">
       <div class="facts">
-        <span class={`fact status status-${status}`}>{STATUS_WORDS[status]}</span>
         <Fact icon="vm" title={`Runs on ${host}`}>
           {host}
         </Fact>
@@ -115,6 +114,7 @@ export function StatusRow() {
         <Fact icon="shield" title="Mode">
           {mode && valueNameOf(mode)}
         </Fact>
+        <span class={`fact status status-${status}`}>{STATUS_WORDS[status]}</span>
         <Fact icon="account" title="Account">
           {account && (account.signedIn ? account.label : 'Not signed in')}
         </Fact>

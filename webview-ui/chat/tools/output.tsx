@@ -1,10 +1,13 @@
 import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import { styledRuns, type StyledText } from './ansi';
 
+/** A terminal's colours can be faint on a card, so their lightness is kept away from the background's. */
+const readable = (color: string) =>
+  `light-dark(oklch(from ${color} min(l, 0.48) c h), oklch(from ${color} max(l, 0.7) c h))`;
+
 function styled({ text, color, background, decorations }: StyledText) {
   if (!color && !background && !decorations.length) return text;
-  // Theme colours made for a terminal's own background can be faint on a card's.
-  const style = { color: color && !background ? `color-mix(in srgb, ${color} 70%, var(--text))` : color, background };
+  const style = { color: color && !background ? readable(color) : color, background };
   return (
     <span class={decorations.map((name) => `ansi-${name}`).join(' ')} style={style}>
       {text}

@@ -94,7 +94,7 @@ export function ToolCard({ index, item, open }: { index: number; item: ToolItem;
           <Status tool={item} asking={asking} />
         </Disclosure>
         {item.stoppable && !chat.get('foreign') && (
-          <IconButton icon="debug-stop" label="End Command" onClick={() => chat.calls.tell('stopTool', item.id)} />
+          <IconButton icon="stop-circle" label="End Command" onClick={() => chat.calls.tell('stopTool', item.id)} />
         )}
       </div>
       {open && item.decision?.rule && <div class="tool-body muted">Rule: {item.decision.rule}</div>}

@@ -43,7 +43,7 @@ export function SubagentRow({ index, item, childCount, childrenFolded }: RowProp
           {childrenFolded && childCount > 0 && <span class="tag">{counted(childCount, 'step')}</span>}
         </button>
         {item.stoppable && item.state !== 'idle' && !chat.get('foreign') && (
-          <IconButton icon="debug-stop" label="End Subagent" onClick={() => chat.calls.tell('stopTool', item.id)} />
+          <IconButton icon="stop-circle" label="End Subagent" onClick={() => chat.calls.tell('stopTool', item.id)} />
         )}
       </div>
       {item.description && !childrenFolded && <div class="subagent-task">{item.description}</div>}
