@@ -1,0 +1,171 @@
+// Puts together what a provider starts: its program, its settings and its environment.
+import { Failure, RETRY } from '../core/notice';
+import type { Way } from '../core/state';
+import { loginEnv } from '../system/login-env';
+import type { Catalog } from './catalog';
+import { authVariables, inherit, overlay, type Inheritance } from './environment';
+import { locateIde } from './locate-ide';
+import { hasProgram, type Env, type Launch, type Provider } from './provider';
+import { declaredSettings, deliverSettings, isSet, settingText, settingValues } from './provider-settings';
+import {
+  findAgent,
+  interpreterFault,
+  NOT_INSTALLED,
+  resolve,
+  settingsAction,
+  Unavailable,
+  type Lookup,
+  type Resolved,
+} from './resolver';
+import { Versions } from './versions';
+
+export interface AgentEnvironment extends Inheritance {
+  /** Keys that come from the user's shell. They may be billed in place of a subscription. */
+  inheritedKeys: string[];
+  /** Variables that the user has stored with Muster. */
+  stored: string[];
+}
+
+export const KEY_MISSING = 'API key missing';
+
+export class Launcher {
+  private readonly versions: Versions;
+
+  constructor(private readonly catalog: Catalog) {
+    this.versions = new Versions(catalog.options.home, catalog.platform, catalog.options.log);
+  }
+
+  /** With `refresh`, the login shell is asked again, since an installer may have changed PATH. */
+  loginEnv(options?: { refresh?: boolean }): Promise<Env> {
+    return (this.catalog.options.env ?? loginEnv)(options);
+  }
+
+  private delivered(provider: Provider) {
+    return deliverSettings(provider, settingValues(provider, this.catalog.choices(provider)));
+  }
+
+  /** The environment without the stored keys, which finding a program does not need and a keychain is slow to give. */
+  private async inherited(provider: Provider): Promise<Inheritance & { own: Env }> {
+    const { catalog } = this;
+    const [login, all] = await Promise.all([this.loginEnv(), catalog.providers()]);
+    const added = [catalog.options.settings?.().passEnv ?? [], catalog.choices(provider).passEnv ?? []].flat();
+    const marks = all.flatMap(({ manifest }) => manifest.environment?.parentMarks ?? []);
+    const { env, withheld } = inherit(login, provider, added, marks);
+    const own = { ...this.delivered(provider).env, ...provider.env };
+    return { env: overlay(catalog.platform, env, own), withheld, own };
+  }
+
+  async environment(provider: Provider): Promise<AgentEnvironment> {
+    const [{ env, withheld, own }, stored = {}] = await Promise.all([
+      this.inherited(provider),
+      this.catalog.options.secrets?.(provider.id),
+    ]);
+    const keys = authVariables(provider).filter(({ name, isKey }) => isKey && env[name] && !own[name] && !stored[name]);
+    return {
+      env: overlay(this.catalog.platform, env, stored),
+      withheld,
+      inheritedKeys: keys.map(({ name }) => name),
+      stored: Object.keys(stored),
+    };
+  }
+
+  async lookup(provider: Provider, executable = this.catalog.choices(provider).executable): Promise<Lookup> {
+    const { env } = await this.inherited(provider);
+    const { platform, options } = this.catalog;
+    const nodeVersion = async (path: string) => parseInt((await this.versions.ofProgram(path, env)) ?? '') || undefined;
+    return { provider, env, executable, home: options.home, platform, nodeVersion };
+  }
+
+  /** Rejects with a `Failure` if the agent could not start with this override. */
+  async validate(provider: Provider, executable: string): Promise<void> {
+    const lookup = await this.lookup(provider, executable);
+    const fault = await interpreterFault(lookup, (await findAgent(lookup))!, provider.manifest.requires?.node);
+    if (fault) throw fault;
+  }
+
+  /** No key is set, and the manifest knows of no other way to sign in. */
+  async lacksKey(provider: Provider): Promise<boolean> {
+    const { auth = [], requires } = provider.manifest;
+    const keys = authVariables(provider).filter(({ isKey }) => isKey);
+    if (keys.length === 0 || (!requires?.apiKey && auth.some(({ type }) => type !== 'env_var'))) return false;
+    const { env } = await this.environment(provider);
+    return !keys.some(({ name }) => env[name]);
+  }
+
+  /** Fills `{key}` in the arguments from the provider's settings. */
+  private filled(provider: Provider, args: string[]): string[] {
+    const declared = declaredSettings(provider);
+    const values = settingValues(provider, this.catalog.choices(provider));
+    const fill = (whole: string, key: string) => {
+      if (!Object.hasOwn(declared, key)) return whole;
+      if (isSet(values[key])) return settingText(values[key]);
+      throw new Unavailable('Needs a setting', `${provider.name} needs a setting.`, {
+        detail: `Fill in “${declared[key]?.label ?? key}”.`,
+        actions: [settingsAction(provider), RETRY],
+      });
+    };
+    return args.map((arg) => arg.replace(/\{(\w+)\}/g, fill));
+  }
+
+  /** Rejects with `Unavailable`. */
+  async resolve(provider: Provider, way: Way): Promise<Resolved> {
+    const resolved = await resolve(await this.lookup(provider), way);
+    if (provider.manifest.requires?.apiKey && (await this.lacksKey(provider))) {
+      const names = authVariables(provider).flatMap(({ name, isKey }) => (isKey ? [name] : []));
+      throw new Unavailable(KEY_MISSING, `${provider.name} needs an API key.`, {
+        detail: `Store one in its settings, or set ${names.join(' or ')} in your shell.`,
+        actions: [settingsAction(provider), RETRY],
+      });
+    }
+    return { ...resolved, args: [...this.filled(provider, resolved.args), ...this.delivered(provider).args] };
+  }
+
+  /** Model servers and remote agents are not asked: their runtime finds out when it connects. */
+  private startsProgram({ ways, manifest }: Provider, way: Way): boolean {
+    return ways[way] === 'pty' || (ways[way] === 'acp' && !manifest.url);
+  }
+
+  async whyUnavailable(provider: Provider, way: Way): Promise<string | undefined> {
+    if (!provider.ways[way]) return `Has no ${way === 'ide' ? 'IDE' : way} mode`;
+    if (provider.manifest.category === 'ide') return (await this.locate(provider)) ? undefined : NOT_INSTALLED;
+    if (!this.startsProgram(provider, way)) return undefined;
+    return this.resolve(provider, way).then(
+      () => undefined,
+      (error: unknown) => {
+        if (error instanceof Unavailable) return error.reason;
+        throw error;
+      },
+    );
+  }
+
+  async launch(provider: Provider, way: Way): Promise<Launch> {
+    const { url, headers } = provider.manifest;
+    const { meta } = this.delivered(provider);
+    if (way === 'chat' && url) return { url, headers, meta };
+    if (!this.startsProgram(provider, way)) throw new Failure(`${provider.name} has no program to start for ${way}.`);
+    const resolved = await this.resolve(provider, way).catch(async (error: unknown) => {
+      if (!(error instanceof Unavailable)) throw error;
+      // The user may have installed it, or changed their shell's start-up files, since the shell was asked.
+      await this.loginEnv({ refresh: true });
+      return this.resolve(provider, way);
+    });
+    const { env, stored } = await this.environment(provider);
+    const chosen = Object.entries(env).filter(([name]) => stored.includes(name) || provider.env?.[name] !== undefined);
+    const whole = overlay(this.catalog.platform, env, resolved.env, Object.fromEntries(chosen));
+    return { command: resolved.command, args: resolved.args, env: whole, meta };
+  }
+
+  async locate(provider: Provider): Promise<string | undefined> {
+    const lookup = await this.lookup(provider);
+    if (provider.manifest.category === 'ide') return locateIde(lookup);
+    return hasProgram(provider) ? findAgent(lookup).catch(() => undefined) : undefined;
+  }
+
+  async version(provider: Provider): Promise<string | undefined> {
+    const [file, lookup] = await Promise.all([this.locate(provider), this.lookup(provider)]);
+    if (file) return this.versions.detect(provider, file, lookup.env);
+    const copy = provider.ways.chat === 'acp' ? await resolve(lookup, 'chat').catch(() => undefined) : undefined;
+    if (copy?.version) await this.versions.note(provider.id, copy.version);
+    return copy?.version;
+  }
+}
