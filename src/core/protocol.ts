@@ -97,6 +97,7 @@ export interface ViewHost {
   name: string;
   /** Whether `EditorCalls` work. */
   editor: boolean;
+  sideBar?: boolean;
   /** In pixels, if the user has set one. */
   fontSize?: number;
 }

@@ -94,7 +94,7 @@ export class ChatHost {
     const fontSize = vscode.workspace.getConfiguration('muster.chat').get<number | null>('fontSize') ?? undefined;
     void this.surface.webview.postMessage({
       type: 'host',
-      host: { name: hostname(), editor: true, fontSize },
+      host: { name: hostname(), editor: true, sideBar: !('onDidChangeViewState' in this.surface), fontSize },
     } satisfies HostMessage);
   }
 }
