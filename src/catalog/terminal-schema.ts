@@ -103,8 +103,8 @@ const triggers = (description: string) => z.array(trigger).optional().describe(d
 
 const hookEvents = z
   .object({
-    error: triggers('The turn failed.'),
     cancelled: triggers('The user interrupted the turn.'),
+    error: triggers('The turn failed.'),
     needsApproval: triggers('It asks for permission or an answer.'),
     prompt: triggers('A prompt was submitted, and a turn begins.'),
     toolStart: triggers('A tool call begins.'),

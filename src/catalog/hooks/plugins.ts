@@ -30,9 +30,30 @@ const report = (name, payload) => (sent = sent.then(() => post(name, payload)).t
 `;
 
 export const opencodePlugin = (providerId: string, events: string[]): string => `${prelude(providerId, events)}
-const onEvent = (event) => (url && events.includes(event?.type) ? report(event.type, event) : undefined);
+const send = (name, payload) => (url && events.includes(name) ? report(name, payload) : undefined);
+const answers = new Map();
 
-export const Muster = async () => ({ event: async ({ event }) => onEvent(event) });
+function onEvent(event) {
+  if (event?.type !== 'session.idle') return send(event?.type, event);
+  const answer = answers.get(event.properties?.sessionID);
+  answers.delete(event.properties?.sessionID);
+  return send(event.type, { ...event, last_assistant_message: answer });
+}
+
+const tool = (call) => ({ session_id: call?.sessionID, tool_name: call?.tool, tool_use_id: call?.callID });
+const typed = (parts) => parts?.flatMap((part) => (part.type === 'text' && !part.synthetic ? part.text : [])).join(' ');
+
+export const Muster = async () =>
+  url
+    ? {
+        event: async ({ event }) => onEvent(event),
+        'chat.message': async (chat, message) => send('chat.message', { session_id: chat?.sessionID, prompt: typed(message?.parts) }),
+        'tool.execute.before': async (call, input) => send('tool.execute.before', { ...tool(call), tool_input: input?.args }),
+        'tool.execute.after': async (call, result) =>
+          send('tool.execute.after', { ...tool(call), tool_input: call?.args, tool_response: result?.output }),
+        'experimental.text.complete': async (part, result) => void answers.set(part?.sessionID, result?.text),
+      }
+    : {};
 
 export default {
   id: 'muster',

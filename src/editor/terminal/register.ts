@@ -1,3 +1,19 @@
+import { addCommand } from '../commands';
 import type { Editor } from '../editor';
+import { TerminalTabs } from './terminal-tabs';
 
-export function register(_editor: Editor): void {}
+const COMMANDS = ['newTerminalSession', 'openInTerminal', 'openInChat', 'sendPrompt', 'pastePrompt'] as const;
+
+export function register(editor: Editor): void {
+  const { sessions, views } = editor;
+  const tabs = new TerminalTabs(editor);
+  sessions.addRuntime('pty', async () => (await import('./create-runtime')).createRuntime(editor, tabs));
+  views.showWay('terminal', (session) => tabs.show(session));
+  sessions.addAction('show-terminal', (session) => views.show(session));
+  sessions.addAction('paste-held', async (session) => (await import('./commands')).pasteHeld(editor, session));
+  for (const name of COMMANDS) {
+    addCommand(editor, `muster.${name}`, async (first?: unknown, second?: unknown) =>
+      (await import('./commands'))[name](editor, first, second),
+    );
+  }
+}

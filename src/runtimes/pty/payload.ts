@@ -5,8 +5,8 @@ import type { Payload } from './listener';
 
 /** Where an event has several meanings, the first counts. */
 const MEANINGS: HookMeaning[] = [
-  'error',
   'cancelled',
+  'error',
   'needsApproval',
   'prompt',
   'toolStart',

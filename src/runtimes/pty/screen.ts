@@ -61,6 +61,10 @@ export class Screen {
     return this.terminal.modes.bracketedPasteMode;
   }
 
+  get wantsFocusReports(): boolean {
+    return this.terminal.modes.sendFocusMode;
+  }
+
   write(data: string): void {
     this.count(data.length);
     // Viewers get it once it is parsed, so that the screen that a new one starts from joins up with what follows.

@@ -118,6 +118,8 @@ export class TerminalLink implements Link {
   }
 
   private input(data: string): void {
+    // A tab may ask for these for its own use.
+    if ((data === '\x1b[I' || data === '\x1b[O') && !this.parts.process.screen.wantsFocusReports) return;
     const key = keyOf(data);
     if (key && this.held) return void this.held.push(data);
     this.parts.process.write(data);

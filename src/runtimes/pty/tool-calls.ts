@@ -110,8 +110,8 @@ export class ToolCalls {
 
   private describe(payload: Payload): { subject: string; call: Omit<ToolCall, 'status'> } | undefined {
     const name = toolNameOf(payload);
-    const input = payload.tool_input ?? payload.details;
-    const named = textAt(input, 'file_path', 'filePath', 'notebook_path', 'path');
+    const input = payload.tool_input ?? payload.details ?? valueAt(payload, ['properties', 'metadata']);
+    const named = textAt(input, 'file_path', 'filePath', 'filepath', 'notebook_path', 'path');
     const listed = Object.entries(this.kinds ?? {}).find(([, names]) => name && names?.includes(name));
     const toolKind = (listed?.[0] ?? 'other') as ToolKind;
     const base = textAt(payload, 'cwd') ?? this.cwd;
