@@ -1,0 +1,43 @@
+// The routes for those who write providers.
+import { join } from 'node:path';
+import { Hono } from 'hono';
+import type { Catalog, Provider } from '../catalog/catalog';
+import { readJsonc } from '../system/files';
+import type { Env } from './body';
+import type { ServedWindow } from './window';
+
+/** Asking an agent for its version starts it, and each can take hundreds of MB. */
+const ASKED_AT_ONCE = 4;
+
+async function versionOf(catalog: Catalog, { id, name, manifest }: Provider) {
+  const path = await catalog.locate(id);
+  const version = path && (await catalog.version(id));
+  return {
+    type: id,
+    name,
+    category: manifest.category,
+    installed: !!path,
+    version: version ?? null,
+    path: path ?? null,
+  };
+}
+
+async function versions(catalog: Catalog) {
+  const providers: Awaited<ReturnType<typeof versionOf>>[] = [];
+  const waiting = (await catalog.providers()).entries();
+  const work = async () => {
+    for (const [at, provider] of waiting) providers[at] = await versionOf(catalog, provider);
+  };
+  await Promise.all(Array.from({ length: ASKED_AT_ONCE }, work));
+  const history = (await readJsonc(join(catalog.options.home, 'version-history.json'))) ?? {};
+  return {
+    total: providers.length,
+    installed: providers.filter(({ installed }) => installed).length,
+    providers,
+    history,
+  };
+}
+
+export function providerRoutes({ catalog }: ServedWindow): Hono<Env> {
+  return new Hono<Env>().get('/providers/versions', async (c) => c.json(await versions(catalog)));
+}
