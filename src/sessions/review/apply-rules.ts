@@ -1,0 +1,84 @@
+import { homedir } from 'node:os';
+import { resolve, sep } from 'node:path';
+import type { ToolCall } from '../../core/items';
+import type { Notice } from '../../core/notice';
+import { plainChoice, type PermissionRequest } from '../../core/requests';
+import { describeRule, judge, readRules, type Rule, type Subject } from '../../core/rules';
+import { parseCommand } from '../../core/rules-command';
+import { bypassesChecks, unaskingOption } from '../../core/rules-modes';
+import { valueNameOf } from '../../core/state';
+import { folderKey } from '../../system/folder-key';
+import { expandHome, isInside } from '../../system/paths';
+import { pathFrom, realPathOf } from '../../system/real-path';
+import type { RuleDecision } from '../observer';
+import type { Session } from '../session';
+import { pathsOf } from './tool-paths';
+
+const EDIT_RULES = { label: 'Edit Rules', name: 'edit-rules' };
+
+const forward = (path: string): string => path.replaceAll(sep, '/');
+
+/** Those for this session's provider and folder. A worktree has the rules of its main folder. */
+async function rulesFor({ state }: Session, rules: Rule[]): Promise<Rule[]> {
+  const folders = [state.folder, await folderKey(state.cwd)];
+  const apply = async ({ provider, folder }: Rule) => {
+    const scope = folder && (await folderKey(expandHome(folder)));
+    const here = !scope || folders.some((own) => isInside(scope, own));
+    return here && (!provider || provider === state.providerId.toLowerCase());
+  };
+  const applying = await Promise.all(rules.map(apply));
+  return rules.filter((_, index) => applying[index]);
+}
+
+export async function subjectOf(tool: ToolCall, cwd: string): Promise<Subject> {
+  const windows = process.platform === 'win32';
+  const [folder, home] = await Promise.all([realPathOf(cwd), realPathOf(homedir())]);
+  const named = pathsOf(tool, folder);
+  const words = parseCommand(tool.command ?? '', windows).parts.flat();
+  // Merely looking at a path on another Windows machine hands it the user's credentials.
+  const real = async (path: string) => (/^[\\/]{2}/.test(path) && windows ? path : realPathOf(path));
+  const mentioned = words.map((word) => pathFrom(folder, expandHome(word.replace(/^-[\w-]*=/, ''))));
+  const [paths, behind] = await Promise.all([Promise.all(named.map(real)), Promise.all(mentioned.map(real))]);
+  return {
+    kind: tool.toolKind,
+    command: tool.command,
+    paths: paths.map(forward),
+    suspects: [...[...named, ...mentioned].map((path) => resolve(path)), ...behind].map(forward),
+    folder: forward(folder),
+    home: forward(home),
+    windows,
+  };
+}
+
+/** The answer that the user's rules give, if they give one. */
+export async function decide(
+  session: Session,
+  request: PermissionRequest,
+  setting: unknown,
+): Promise<RuleDecision | undefined> {
+  const { rules, problems } = readRules(setting);
+  if (!request.tool) return undefined;
+  const verdict = judge(await rulesFor(session, rules), await subjectOf(request.tool, session.state.cwd));
+  // The rule that cannot be read may be the one that would have denied this.
+  if (verdict.action === 'ask' || (verdict.action === 'allow' && problems.length > 0)) return undefined;
+  const choice = plainChoice(request, verdict.action === 'allow' ? 'allow' : 'reject');
+  return choice && { choice, rule: verdict.rules.map(describeRule).join(', ') };
+}
+
+/** Says so when some of the user's rules are not in force in this session. */
+export async function rulesWarning(session: Session, setting: unknown): Promise<Notice | undefined> {
+  const { rules, problems } = readRules(setting);
+  if (problems.length > 0) {
+    const detail = `${problems.join(' ')} Until that is mended, no rule allows anything.`;
+    return { severity: 'warning', title: 'The setting muster.rules has a mistake.', detail, actions: [EDIT_RULES] };
+  }
+  const option = unaskingOption(session.state.options);
+  if (!option || !(await rulesFor(session, rules)).some(({ action }) => action === 'deny')) return undefined;
+  const mode = option.category === 'mode' ? `In the mode ${valueNameOf(option)}` : `With ${option.name} on`;
+  const certain = bypassesChecks(option);
+  return {
+    severity: 'warning',
+    title: certain ? 'Your deny rules are not in force.' : 'Your deny rules may not be in force.',
+    detail: `${mode}, ${session.state.providerName} ${certain ? 'acts' : 'can act'} without asking, and rules see only what it asks about.`,
+  };
+}

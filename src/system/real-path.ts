@@ -1,0 +1,19 @@
+import { readlink, realpath } from 'node:fs/promises';
+import { basename, dirname, isAbsolute, join, sep } from 'node:path';
+
+/** Where the kernel gives up too. */
+const MAX_LINKS = 40;
+
+/** Where a write to this absolute path would land: all links are followed, also if the file is not there yet. */
+export async function realPathOf(path: string, links = 0): Promise<string> {
+  const real = await realpath(path).catch(() => undefined);
+  if (real !== undefined || dirname(path) === path) return real ?? path;
+  if (links > MAX_LINKS) throw new Error(`${path} is a link that leads to itself.`);
+  const parent = await realPathOf(dirname(path), links);
+  const file = join(parent, basename(path));
+  const target = await readlink(file).catch(() => undefined);
+  return target === undefined ? file : realPathOf(pathFrom(parent, target), links + 1);
+}
+
+/** Like `resolve`, but keeps each `..`, which means something else after a link. */
+export const pathFrom = (folder: string, path: string): string => (isAbsolute(path) ? path : folder + sep + path);
