@@ -107,8 +107,9 @@ describe('streamed Markdown', () => {
   }
 
   it('keeps text that is nested too deeply to parse', () => {
-    const text = `${'>'.repeat(20_000)} deep`;
-    assert.equal(lex(text)[0].raw, text);
+    for (const text of [`${'>'.repeat(500)} a`, `${'- '.repeat(20_000)}a`, `${'**'.repeat(500)}a${'**'.repeat(500)}`]) {
+      assert.deepEqual(drawn(lex(text)), [{ type: 'paragraph', tokens: [{ type: 'text', text }] }]);
+    }
   });
 });
 

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { undisguised } from '../../../webview-ui/chat/format';
 import { styledRuns } from '../../../webview-ui/chat/tools/ansi';
 import { diffLines, withContext } from '../../../webview-ui/chat/tools/diff';
 
@@ -39,6 +40,12 @@ describe('diffs in the chat', () => {
   it('keeps every line of a rewrite that is too large to compare', () => {
     const before = numbers(5000);
     assert.equal(changes(before.join('\n'), before.map((line) => `${line}!`).join('\n')).length, 10_000);
+  });
+});
+
+describe('a command to approve', () => {
+  it('hides nothing behind control characters', () => {
+    assert.equal(undisguised('rm a\rls \u202etxt.sh\r\n\té'), 'rm a\\u{d}ls \\u{202e}txt.sh\n\té');
   });
 });
 

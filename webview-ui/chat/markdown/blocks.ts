@@ -1,4 +1,7 @@
-import { getDefaults, Lexer, Tokenizer, type Token } from 'marked';
+import { getDefaults, Lexer, Tokenizer, type Token, type TokensList } from 'marked';
+
+/** Quotes, lists and emphasis inside one another. Text nested deeper than any author would is shown as it came. */
+const MAX_NESTING = 40;
 
 /** HTML is text here, so Markdown inside it is formatted as usual. Only `<br>`, which tables need, means anything. */
 class TextTokenizer extends Tokenizer {
@@ -11,11 +14,29 @@ class TextTokenizer extends Tokenizer {
   }
 }
 
+class ShallowLexer extends Lexer {
+  private depth = 0;
+
+  override blockTokens(source: string, tokens?: Token[], clipped?: boolean) {
+    return this.deeper(() => super.blockTokens(source, tokens, clipped) as TokensList);
+  }
+
+  override inlineTokens(source: string, tokens?: Token[]) {
+    return this.deeper(() => super.inlineTokens(source, tokens));
+  }
+
+  private deeper<T>(read: () => T): T {
+    if (++this.depth > MAX_NESTING) throw new RangeError('The text is nested too deeply.');
+    const tokens = read();
+    this.depth--;
+    return tokens;
+  }
+}
+
 export function lex(text: string): Token[] {
   try {
-    return new Lexer({ ...getDefaults(), breaks: true, tokenizer: new TextTokenizer() }).lex(text);
+    return new ShallowLexer({ ...getDefaults(), breaks: true, tokenizer: new TextTokenizer() }).lex(text);
   } catch {
-    // Nesting deep enough to overflow the stack.
     return [{ type: 'paragraph', raw: text, text, tokens: [{ type: 'text', raw: text, text }] }];
   }
 }

@@ -3,9 +3,12 @@ import type { ToolContent } from '../../../src/core/items';
 import { IconButton } from '../../shared/button';
 import { useChat } from '../context';
 import { counted } from '../format';
+import type { Run } from '../markdown/highlight';
 import { Link } from '../markdown/link';
-import { relativePath } from '../markdown/targets';
+import { baseName, relativePath } from '../markdown/targets';
+import { spans, useColours } from '../markdown/use-colours';
 import { diffLines, withContext, type DiffLine } from './diff';
+import { runsByLine, sliceRuns } from './runs';
 
 /** Lines in a card that has not been opened, and lines drawn at a time in one that has. */
 const GLANCE_LINES = 12;
@@ -22,12 +25,30 @@ export function LineCounts({ added, removed }: { added: number; removed: number 
   );
 }
 
-function Line({ line: { kind, text, number, changed } }: { line: DiffLine }) {
+function Line({ line: { kind, text, number, changed }, runs = [{ text }] }: { line: DiffLine; runs?: Run[] }) {
   const Tag = kind === 'added' ? 'ins' : kind === 'removed' ? 'del' : 'div';
+  const stretch = (from: number, to?: number) => spans(sliceRuns(runs, from, to));
   return (
     <Tag class={`diff-line ${kind}`} data-number={number}>
-      {changed ? [text.slice(0, changed[0]), <mark>{text.slice(...changed)}</mark>, text.slice(changed[1])] : text}
+      {changed ? [stretch(0, changed[0]), <mark>{stretch(...changed)}</mark>, stretch(changed[1])] : spans(runs)}
     </Tag>
+  );
+}
+
+function Lines({ rows, path }: { rows: (DiffLine | number)[]; path: string }) {
+  const code = rows.map((row) => (typeof row === 'number' ? '' : row.text)).join('\n');
+  const coloured = useColours(code, /\w*$/.exec(baseName(path))?.[0].toLowerCase() ?? '');
+  const runs = coloured?.code === code ? runsByLine(coloured.runs) : [];
+  return (
+    <div class="diff-lines">
+      {rows.map((row, at) =>
+        typeof row === 'number' ? (
+          <div class="diff-gap">{counted(row, 'unchanged line')}</div>
+        ) : (
+          <Line line={row} runs={runs[at]} />
+        ),
+      )}
+    </div>
   );
 }
 
@@ -65,19 +86,7 @@ export function DiffView({ diff: { path, oldText, newText, line }, source, glanc
           <IconButton icon="diff" label="Open Diff" onClick={() => chat.calls.tell('openDiff', source, path)} />
         )}
       </div>
-      {rows.length > 0 && (
-        <div class="diff-lines">
-          {rows
-            .slice(0, limit)
-            .map((row) =>
-              typeof row === 'number' ? (
-                <div class="diff-gap">{counted(row, 'unchanged line')}</div>
-              ) : (
-                <Line line={row} />
-              ),
-            )}
-        </div>
-      )}
+      {rows.length > 0 && <Lines rows={rows.slice(0, limit)} path={path} />}
       {rows.length === 0 && !deferred && <div class="card-note">No lines differ.</div>}
       {rows.length > limit && (
         <button type="button" class="show-more" onClick={() => setPages(pages + 1)}>

@@ -1,6 +1,7 @@
 import { isOpenTool, type ToolCall } from '../../../src/core/items';
 import { Media } from '../attachments';
 import { useChat } from '../context';
+import { undisguised } from '../format';
 import { Link } from '../markdown/link';
 import { Markdown } from '../markdown/markdown';
 import { relativePath } from '../markdown/targets';
@@ -30,7 +31,7 @@ export function ToolBody({ tool, source, sought }: Props) {
   const repeatsDiff = content.some(({ kind }) => kind === 'diff') && !sought;
   return (
     <div class="tool-body" aria-busy={deferred}>
-      {command && <pre class="output command">{command}</pre>}
+      {command && <pre class="output command">{undisguised(command)}</pre>}
       {places.length > 0 && (
         <div class="locations">
           {places.map(({ path, line }) => {
