@@ -16,11 +16,15 @@ import { Transcript } from './transcript/transcript';
 export function Chat({ transport, storage }: { transport: ChatTransport; storage?: PageStorage<KeptState> }) {
   const chat = useMemo(() => new ChatModel(transport, storage), [transport, storage]);
   useLayoutEffect(() => chat.connect(), [chat]);
-  const { fontSize } = chat.host.value;
+  const { fontSize, sideBar } = chat.host.value;
   const session = chat.get('id');
   return (
     <ChatContext.Provider value={chat}>
-      <div class="chat" style={{ fontSize: fontSize ? `${fontSize}px` : undefined }} {...fileDrop(chat)}>
+      <div
+        class={sideBar ? 'chat in-side-bar' : 'chat'}
+        style={{ fontSize: fontSize ? `${fontSize}px` : undefined }}
+        {...fileDrop(chat)}
+      >
         <FindBar />
         <Transcript key={session} />
         <div class="bottom">

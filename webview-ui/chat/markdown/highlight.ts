@@ -1,42 +1,25 @@
 import type { LanguageFn } from 'highlight.js';
 import hljs from 'highlight.js/lib/core';
+import bash from 'highlight.js/lib/languages/bash';
+import diff from 'highlight.js/lib/languages/diff';
+import json from 'highlight.js/lib/languages/json';
+import python from 'highlight.js/lib/languages/python';
+import typescript from 'highlight.js/lib/languages/typescript';
+import xml from 'highlight.js/lib/languages/xml';
+import yaml from 'highlight.js/lib/languages/yaml';
 
-/** Each grammar is a file of its own, loaded when a block first names it. */
-const GRAMMARS: [names: string, load: () => Promise<{ default: LanguageFn }>][] = [
-  ['bash sh shell zsh', () => import('highlight.js/lib/languages/bash')],
-  ['c h', () => import('highlight.js/lib/languages/c')],
-  ['cpp c++ cc hpp cxx', () => import('highlight.js/lib/languages/cpp')],
-  ['csharp cs c#', () => import('highlight.js/lib/languages/csharp')],
-  ['css', () => import('highlight.js/lib/languages/css')],
-  ['dart', () => import('highlight.js/lib/languages/dart')],
-  ['diff patch', () => import('highlight.js/lib/languages/diff')],
-  ['dockerfile docker', () => import('highlight.js/lib/languages/dockerfile')],
-  ['elixir ex exs', () => import('highlight.js/lib/languages/elixir')],
-  ['go golang', () => import('highlight.js/lib/languages/go')],
-  ['graphql gql', () => import('highlight.js/lib/languages/graphql')],
-  ['haskell hs', () => import('highlight.js/lib/languages/haskell')],
-  ['ini toml', () => import('highlight.js/lib/languages/ini')],
-  ['java', () => import('highlight.js/lib/languages/java')],
-  ['json jsonc json5 jsonl', () => import('highlight.js/lib/languages/json')],
-  ['kotlin kt kts', () => import('highlight.js/lib/languages/kotlin')],
-  ['lua', () => import('highlight.js/lib/languages/lua')],
-  ['makefile make', () => import('highlight.js/lib/languages/makefile')],
-  ['markdown md', () => import('highlight.js/lib/languages/markdown')],
-  ['objectivec objc', () => import('highlight.js/lib/languages/objectivec')],
-  ['perl pl', () => import('highlight.js/lib/languages/perl')],
-  ['php', () => import('highlight.js/lib/languages/php')],
-  ['powershell ps1 pwsh', () => import('highlight.js/lib/languages/powershell')],
-  ['python py', () => import('highlight.js/lib/languages/python')],
-  ['r', () => import('highlight.js/lib/languages/r')],
-  ['ruby rb', () => import('highlight.js/lib/languages/ruby')],
-  ['rust rs', () => import('highlight.js/lib/languages/rust')],
-  ['scala', () => import('highlight.js/lib/languages/scala')],
-  ['scss less', () => import('highlight.js/lib/languages/scss')],
-  ['sql', () => import('highlight.js/lib/languages/sql')],
-  ['swift', () => import('highlight.js/lib/languages/swift')],
-  ['typescript ts tsx mts cts javascript js jsx mjs cjs', () => import('highlight.js/lib/languages/typescript')],
-  ['xml html svg vue svelte', () => import('highlight.js/lib/languages/xml')],
-  ['yaml yml', () => import('highlight.js/lib/languages/yaml')],
+/** `names` are those that a code block or a file's extension may give it. */
+export type Grammar = [names: string, define: LanguageFn];
+
+/** The commonest. The others are loaded when a block first names something else. */
+const GRAMMARS: Grammar[] = [
+  ['bash sh shell zsh', bash],
+  ['diff patch', diff],
+  ['json jsonc json5 jsonl', json],
+  ['python py', python],
+  ['typescript ts tsx mts cts javascript js jsx mjs cjs', typescript],
+  ['xml html svg vue svelte', xml],
+  ['yaml yml', yaml],
 ];
 
 /** The class in markdown.css for each of highlight.js's scopes. Other scopes cost no element. */
@@ -81,10 +64,10 @@ function runsOf(markup: string): Run[] {
 }
 
 export async function highlighterFor(name: string): Promise<((code: string) => Run[]) | undefined> {
-  const grammar = GRAMMARS.find(([names]) => names.split(' ').includes(name));
+  const isNamed = ([names]: Grammar) => names.split(' ').includes(name);
+  const grammar = GRAMMARS.find(isNamed) ?? (await import('./more-grammars')).MORE_GRAMMARS.find(isNamed);
   if (!grammar) return undefined;
-  const [language, load] = grammar;
-  const { default: define } = await load();
+  const [language, define] = grammar;
   if (!hljs.getLanguage(language)) hljs.registerLanguage(language, define);
   return (code) => runsOf(hljs.highlight(code, { language, ignoreIllegals: true }).value);
 }
