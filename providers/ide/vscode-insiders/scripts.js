@@ -1,0 +1,4 @@
+const { chatScripts } = require('../../_helpers');
+const vscodeChat = require('../../_helpers/vscode-chat');
+
+module.exports = chatScripts({ ...vscodeChat });
