@@ -62,7 +62,9 @@ function merge(base: Fields, over: Fields): Fields {
 export function forPlatform(manifest: Manifest, platform: NodeJS.Platform): Manifest {
   const patches = [
     (manifest.os as Record<string, Fields> | undefined)?.[platform],
-    ...(manifest.overrides ?? []).map(({ when, ...fields }) => (when.os === platform && !when.version ? fields : undefined)),
+    ...(manifest.overrides ?? []).map(({ when, ...fields }) =>
+      when.os === platform && !when.version ? fields : undefined,
+    ),
   ].filter(isFields);
   return patches.length ? check(manifestSchema, patches.reduce(merge, manifest)) : manifest;
 }

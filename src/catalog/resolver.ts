@@ -80,7 +80,11 @@ export async function findAgent({ provider, env, executable }: Lookup): Promise<
 }
 
 /** What keeps a file from running: no interpreter, or a Node that is too old. */
-export async function interpreterFault(lookup: Lookup, file: string, oldest?: number): Promise<Unavailable | undefined> {
+export async function interpreterFault(
+  lookup: Lookup,
+  file: string,
+  oldest?: number,
+): Promise<Unavailable | undefined> {
   const { provider, env } = lookup;
   const missing = await missingInterpreter(file, env);
   const needs = (what: string, detail: string) =>

@@ -120,12 +120,15 @@ export const manifestSchema = z.looseObject({
     })
     .optional(),
   auth: z.array(auth).optional().describe('The ways to sign in.'),
+  apiKeyAsString: z.boolean().optional().describe('ACP sign-in takes the key itself in _meta, not { apiKey }.'),
   environment: z
     .object({
       pass: strings.optional().describe('Names or patterns, such as ACME_*, of further variables that it inherits.'),
       parentMarks: strings
         .optional()
-        .describe('Variables that it sets for its own children. No agent inherits them, or it would think itself nested.'),
+        .describe(
+          'Variables that it sets for its own children. No agent inherits them, or it would think itself nested.',
+        ),
     })
     .optional(),
   settings: z.record(z.string(), setting).optional().describe('Settings to offer on the Providers page, by key.'),

@@ -64,7 +64,11 @@ export class Versions {
       }
       return undefined;
     };
-    if (!this.known.has(key)) this.known.set(key, ask().catch((error) => void this.log.warn(messageOf(error))));
+    if (!this.known.has(key))
+      this.known.set(
+        key,
+        ask().catch((error) => void this.log.warn(messageOf(error))),
+      );
     return this.known.get(key);
   }
 
