@@ -7,7 +7,14 @@ import { agentsPrefix, ollamaPath, ollamaPrefix, projectRoot } from './paths.mjs
 
 function installSystemPackages(): void {
   // `ip` brings up loopback in the tests' network namespace, and `ps` lists what they started.
-  const present = { chromium: findChromium(), iproute2: findProgram('ip'), procps: findProgram('ps') };
+  // The API's documented examples use `curl` and `jq`.
+  const present = {
+    chromium: findChromium(),
+    iproute2: findProgram('ip'),
+    procps: findProgram('ps'),
+    curl: findProgram('curl'),
+    jq: findProgram('jq'),
+  };
   const missing = Object.entries(present).flatMap(([name, path]) => (path ? [] : [name]));
   if (missing.length > 0 && findProgram('apt-get') && process.getuid?.() === 0) {
     const env = { ...process.env, DEBIAN_FRONTEND: 'noninteractive' };

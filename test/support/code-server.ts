@@ -61,14 +61,21 @@ export interface Server {
 
 export async function startServer(
   profile: string,
-  options: { env: Record<string, string>; builtIns: string[] | 'all'; port: number; workspaceTrust: boolean },
+  options: {
+    env: Record<string, string>;
+    builtIns: string[] | 'all';
+    port: number;
+    workspaceTrust: boolean;
+    proxy?: boolean;
+  },
 ): Promise<Server> {
   const args = [
     codeServer.script,
     ...['--user-data-dir', join(profile, 'data'), '--extensions-dir', join(profile, 'extensions')],
     ...['--builtin-extensions-dir', linkBuiltIns(profile, options.builtIns)],
     ...['--auth', 'none', '--bind-addr', `127.0.0.1:${options.port}`],
-    ...['--disable-telemetry', '--disable-update-check', '--disable-proxy'],
+    ...['--disable-telemetry', '--disable-update-check'],
+    ...(options.proxy ? [] : ['--disable-proxy']),
     ...(options.workspaceTrust ? [] : ['--disable-workspace-trust']),
   ];
   const child = spawn(codeServer.node, args, { env: options.env, stdio: ['ignore', 'pipe', 'pipe'] });

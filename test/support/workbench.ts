@@ -28,6 +28,7 @@ const QUIET_SETTINGS = {
   'extensions.autoCheckUpdates': false,
   'extensions.ignoreRecommendations': true,
   'chat.disableAIFeatures': true,
+  'muster.upstream.registry': '',
   // In a browser VS Code saves by itself, which it does not on the desktop.
   'files.autoSave': 'off',
   // Terminals are then text in the page, where a test can read them.
@@ -58,6 +59,8 @@ export interface WorkbenchOptions extends BrowserOptions {
   builtIns?: string[] | 'all';
   /** Turns Workspace Trust on, so that the folder opens in Restricted Mode. */
   restricted?: boolean;
+  /** Turns on code-server's /proxy/<port>/, which `asExternalUri` then gives. */
+  proxy?: boolean;
   /** The `profile` of a workbench that has `quit`: starts VS Code again with the same home, folder and open editors. */
   profile?: string;
 }
@@ -92,7 +95,7 @@ export async function openWorkbench(options: WorkbenchOptions = {}) {
 
   // The browser keeps a window's state by origin, so a profile keeps its port.
   const serverStart = installExtensions(profile, [...(vsix ? [vsix] : []), ...(options.extensions ?? [])]).then(() =>
-    startServer(profile, { env, builtIns, port: lastRun.port ?? 0, workspaceTrust: restricted }),
+    startServer(profile, { env, builtIns, port: lastRun.port ?? 0, workspaceTrust: restricted, proxy: options.proxy }),
   );
   const browserStart = launchBrowser(options, join(profile, 'browser'));
 

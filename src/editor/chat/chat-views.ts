@@ -8,6 +8,7 @@ import type { Sessions } from '../../sessions/sessions';
 import { showError } from '../messages';
 import { webviewPage } from '../webview-page';
 import { ChatHost, type ChatSurface } from './chat-host';
+import { watchForOrphanTabs } from './orphan-tabs';
 
 const TAB = 'muster.chat';
 const SIDE_BAR = 'muster.chatView';
@@ -51,6 +52,11 @@ export class ChatViews {
         if (tabTitle(previous) !== tabTitle(session.state)) this.retitle(session);
       }),
       sessions.onRemoved((session) => this.remove(session)),
+      watchForOrphanTabs(
+        TAB,
+        () => [...this.tabs.keys()],
+        (tab) => void this.replaceOrphan(tab).catch(showError),
+      ),
     );
     if (context.workspaceState.get(SIDE_BAR))
       void vscode.commands.executeCommand('setContext', 'muster.chatInSideBar', true);
@@ -158,6 +164,18 @@ export class ChatViews {
       panel.dispose();
       showError(error);
     }
+  }
+
+  /** An orphan can tell only its title, so that is how its session is found. */
+  private async replaceOrphan(orphan: vscode.Tab): Promise<void> {
+    await this.sessions.restore();
+    const shown = new Set([...this.tabs.values(), this.sideBar?.host].map((host) => host?.session));
+    const session = this.sessions.list().findLast((open) => !shown.has(open) && tabTitle(open.state) === orphan.label);
+    if (session) {
+      const place = { viewColumn: orphan.group.viewColumn, preserveFocus: true };
+      this.bind(this.hostTab(vscode.window.createWebviewPanel(TAB, orphan.label, place, KEEP_PAGE)), session);
+    }
+    await vscode.window.tabGroups.close(orphan, true);
   }
 
   private async resolveSideBar(view: vscode.WebviewView, state?: { sessionId?: string }): Promise<void> {

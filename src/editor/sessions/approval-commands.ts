@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { oneLine } from '../../core/excerpt';
 import type { ToolCall } from '../../core/items';
 import { plainChoice, type Choice, type PermissionRequest } from '../../core/requests';
 import { titleOf } from '../../core/state';
@@ -9,6 +10,7 @@ import type { Approval } from './approvals-tree';
 /** A native dialog does not scroll, so what is longer than this is read in the chat. */
 const MODAL_LINES = 30;
 const MODAL_CHARS = 2400;
+const TITLE_CHARS = 200;
 const SHOW_IN_CHAT = 'Show in Chat';
 /** The first button is the dialog's default, and that must not be a standing permission. */
 const BUTTON_ORDER: Choice['kind'][] = ['allow_once', 'allow_always', 'reject_once', 'reject_always'];
@@ -33,8 +35,13 @@ async function reviewInModal({ views }: Editor, { session }: Approval, request: 
   const buttons = choices.map(({ id, name }) => ({ title: name, id }));
   const inChat = { title: SHOW_IN_CHAT, id: undefined };
   const picked = await vscode.window.showWarningMessage<vscode.MessageItem & { id?: string }>(
-    `${session.state.providerName} asks for permission`,
-    { modal: true, detail: [titleOf(session.state), request.title, shown].filter(Boolean).join('\n\n') },
+    oneLine(request.title, TITLE_CHARS),
+    {
+      modal: true,
+      detail: [shown, `Asked by ${session.state.providerName} in "${titleOf(session.state)}".`]
+        .filter(Boolean)
+        .join('\n\n'),
+    },
     ...(start === body ? [...buttons, inChat] : [inChat, ...buttons]),
   );
   if (picked?.id !== undefined) await session.answer(request.id, { kind: 'choice', choiceId: picked.id });
