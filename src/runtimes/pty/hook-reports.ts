@@ -12,6 +12,7 @@ import {
   meaningOf,
   promptOf,
   questionOf,
+  reports,
   switchesConversation,
 } from './payload';
 import type { AgentStatus } from './status';
@@ -108,7 +109,9 @@ export class HookReports {
     if (meaning === 'idle' || meaning === 'cancelled' || meaning === 'error') this.owner = undefined;
     else if (meaning !== 'sessionId') this.owner = id;
     // A conversation that has had no prompt cannot be resumed.
-    const exists = meaning !== 'sessionId' || switches;
+    const isMerelyReady =
+      meaning === 'idle' && !this.status.isWorking && reports(this.agent.hooks, 'prompt', 'working');
+    const exists = switches || (meaning !== 'sessionId' && !isMerelyReady);
     if (exists && id !== this.conversation && isConversationId(this.agent.terminal, id)) {
       this.conversation = id;
       this.context.emit({ type: 'report', report: { agentSessionId: id } });

@@ -79,7 +79,9 @@ export class AgentStatus {
     if (atLaunch || !this.ports.reportsStart) return this.set('unknown');
     this.set('working');
     this.later(PROMPT_WAIT_MS, () => {
-      this.endTurn('end_turn');
+      const title = `${this.ports.name} has not confirmed this prompt.`;
+      if (text.startsWith('/')) this.endTurn('end_turn');
+      else this.endTurn('interrupted', { severity: 'warning', title, detail: 'It may still be in its input.' });
       this.doubt();
     });
   }

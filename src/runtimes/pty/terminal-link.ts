@@ -14,6 +14,8 @@ import type { TerminalProcess } from './terminal-process';
 const ENTER_DELAY_MS = 150;
 /** That delay counts from when the UI has drawn the paste, since a busy one reads it late. Not every UI draws it. */
 const DRAW_WAIT_MS = 500;
+/** The delay starts again while it is still drawing, but a UI with an animation never stops. */
+const MAX_DRAW_ROUNDS = 5;
 /** An agent reports the end of a turn a moment before it takes input again, which its title then tells. */
 const TITLE_WAIT_MS = 2000;
 /** Terminal UIs take many seconds over a longer paste, so that goes by file. */
@@ -21,15 +23,16 @@ const MAX_PASTE_CHARS = 200_000;
 
 export const SHOW_TERMINAL: Action = { label: 'Show Terminal', name: 'show-terminal' };
 
-function next(subscribe: Subscribe<unknown>, timeoutMs: number): Promise<void> {
+/** Resolves to false if nothing happened in time. */
+function next(subscribe: Subscribe<unknown>, timeoutMs: number): Promise<boolean> {
   return new Promise((resolve) => {
-    const done = () => {
+    const done = (happened: boolean) => {
       clearTimeout(timer);
       listening.dispose();
-      resolve();
+      resolve(happened);
     };
-    const timer = setTimeout(done, timeoutMs);
-    const listening = subscribe(done);
+    const timer = setTimeout(done, timeoutMs, false);
+    const listening = subscribe(() => done(true));
   });
 }
 
@@ -42,14 +45,14 @@ export interface LinkParts {
   folder: string;
   /** The user or Muster has pressed Enter. */
   onSubmit(): void;
-  close(): Promise<void>;
+  cleanUp(): Promise<void>;
 }
 
 /** What Muster writes to an agent's terminal, and when it may. */
 export class TerminalLink implements Link {
   readonly accepts = { image: true };
   readonly terminal: TerminalPort;
-  readonly close: () => Promise<void>;
+  private closing?: Promise<void>;
   /** The user's keys while a prompt is being typed, which would otherwise land inside it. */
   private held?: string[];
 
@@ -57,7 +60,6 @@ export class TerminalLink implements Link {
     const { process, agent, status } = parts;
     const exits = new Emitter();
     void process.exited.then(() => exits.fire());
-    this.close = parts.close;
     this.terminal = {
       attach: (show) => process.screen.attach(show),
       input: (data) => this.input(data),
@@ -81,9 +83,7 @@ export class TerminalLink implements Link {
     this.held = [];
     try {
       this.type(text);
-      await next(process.onOutput, DRAW_WAIT_MS);
-      await sleep(ENTER_DELAY_MS);
-      await process.screen.parsed();
+      await this.pasteDrawn();
       if (context.signal.aborted) throw new Failure(`${agent.name} has ended.`);
       if (status.obstacle) return this.leftInInput(text, status.obstacle);
       process.write('\r');
@@ -117,6 +117,12 @@ export class TerminalLink implements Link {
     status.stopped();
   }
 
+  close(): Promise<void> {
+    const { process, status, cleanUp } = this.parts;
+    status.dispose();
+    return (this.closing ??= process.end().finally(cleanUp));
+  }
+
   private input(data: string): void {
     // A tab may ask for these for its own use.
     if ((data === '\x1b[I' || data === '\x1b[O') && !this.parts.process.screen.wantsFocusReports) return;
@@ -134,6 +140,17 @@ export class TerminalLink implements Link {
   private type(text: string): void {
     const { process } = this.parts;
     process.write(process.screen.takesPastes ? `\x1b[200~${text}\x1b[201~` : text);
+  }
+
+  private async pasteDrawn(): Promise<void> {
+    const { process } = this.parts;
+    await next(process.onOutput, DRAW_WAIT_MS);
+    for (let round = 0; round < MAX_DRAW_ROUNDS; round++) {
+      const drawing = next(process.onOutput, ENTER_DELAY_MS);
+      await sleep(ENTER_DELAY_MS);
+      if (!(await drawing)) break;
+    }
+    await process.screen.parsed();
   }
 
   private refuse(obstacle: string): never {

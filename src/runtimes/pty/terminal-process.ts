@@ -1,15 +1,9 @@
 import crossSpawn from 'cross-spawn';
 import type { IPty } from 'node-pty';
+import type { Program } from '../../catalog/provider';
 import { Emitter } from '../../core/lifecycle';
 import { markEnv, watchProcess, type WatchedProcess } from '../../system/processes';
 import { Screen, type Size } from './screen';
-
-export interface Program {
-  command: string;
-  args: string[];
-  env: Record<string, string>;
-  cwd: string;
-}
 
 export interface TerminalExit {
   exitCode: number;
@@ -23,7 +17,7 @@ interface ParsedCommand {
 }
 
 /** On Windows a `.cmd` runs through `cmd.exe`, quoted as cross-spawn quotes it for every other program of Muster's. */
-function commandLine({ command, args, env, cwd }: Program): [string, string[] | string] {
+function commandLine({ command, args, env, cwd }: Program & { cwd: string }): [string, string[] | string] {
   const { _parse: parse } = crossSpawn as unknown as { _parse(...call: unknown[]): ParsedCommand };
   const parsed = parse(command, args, { env, cwd });
   return [parsed.command, parsed.options.windowsVerbatimArguments ? parsed.args.join(' ') : parsed.args];
@@ -42,7 +36,7 @@ export class TerminalProcess {
   private readonly tree: WatchedProcess;
   private ended = false;
 
-  constructor({ spawn }: typeof import('node-pty'), program: Program, size: Size) {
+  constructor({ spawn }: typeof import('node-pty'), program: Program & { cwd: string }, size: Size) {
     const env = markEnv(program.env);
     const pty = spawn(...commandLine(program), {
       name: env.TERM,

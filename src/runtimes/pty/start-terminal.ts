@@ -1,0 +1,134 @@
+import { randomUUID } from 'node:crypto';
+import { NODE_VARIABLE, SCRIPT_VARIABLE, URL_VARIABLE } from '../../catalog/hooks/command';
+import { hookArgs } from '../../catalog/hooks/hooks';
+import type { Program } from '../../catalog/provider';
+import type { McpServer } from '../../core/mcp';
+import type { Action, Notice } from '../../core/notice';
+import type { SessionContext } from '../../core/runtime';
+import { HookReports, isConversationId, type Agent } from './hook-reports';
+import { fitsArgument, launchLine, mcpLaunch, takesPrompt } from './launch';
+import type { HookHandler } from './listener';
+import { reports } from './payload';
+import { promptText } from './prompt-text';
+import type { Size } from './screen';
+import { AgentStatus, type TitleMeaning } from './status';
+import { SHOW_TERMINAL, TerminalLink } from './terminal-link';
+import { TerminalProcess, type TerminalExit } from './terminal-process';
+
+/** Enough of the screen to hold an error message. */
+const EXIT_LINES = 15;
+const SIGINT = 2;
+
+export const START_AFRESH: Action = { label: 'Start a New Conversation', name: 'start-afresh', retries: true };
+
+export interface TerminalStart {
+  agent: Agent;
+  context: SessionContext;
+  program: Program;
+  settings: Record<string, unknown>;
+  mcpServers: McpServer[];
+  /** The session's own folder for temporary files. */
+  folder: string;
+  size(): Size;
+  /** Present when the agent has hooks. */
+  hookRoute?: { script: string; url: string };
+  /** Called once the terminal has ended. */
+  cleanUp(): Promise<void>;
+}
+
+/** Which conversation to run: the session's own, or a new one under an id that the agent has not seen. */
+async function conversationFor({ name, terminal }: Agent, context: SessionContext) {
+  const { agentSessionId, sessionId } = context;
+  if (agentSessionId && terminal.resumeByIdArgs && isConversationId(terminal, agentSessionId)) {
+    return { id: agentSessionId, resumes: true };
+  }
+  const [last] = await context.history(1);
+  if (!last) return { id: sessionId, resumes: false };
+  const notice: Notice = {
+    severity: 'info',
+    title: `${name} starts afresh.`,
+    detail: 'It does not remember the conversation above.',
+  };
+  if (last.kind !== 'notice' || last.title !== notice.title) context.emit({ type: 'notice', notice });
+  return { id: randomUUID(), resumes: false };
+}
+
+function exitNotice(
+  name: string,
+  { exitCode, signal }: TerminalExit,
+  output: string,
+  failedToResume: boolean,
+): Notice | undefined {
+  if (signal ? signal === SIGINT : exitCode === 0 || exitCode === 128 + SIGINT) return undefined;
+  return {
+    severity: 'error',
+    title: signal ? `${name} was ended by signal ${signal}.` : `${name} ended with exit code ${exitCode}.`,
+    output,
+    actions: [{ ...SHOW_TERMINAL, label: 'Start Again' }, ...(failedToResume ? [START_AFRESH] : [])],
+  };
+}
+
+/** Starts one agent, and gives its link and the handler of its hooks. */
+export async function startTerminal(start: TerminalStart): Promise<{ link: TerminalLink; onHook: HookHandler }> {
+  const { agent, context, program, settings, folder, hookRoute } = start;
+  const { name, terminal, hooks } = agent;
+  const { emit } = context;
+  const [nodePty, mcp, conversation] = await Promise.all([
+    import('node-pty'),
+    mcpLaunch(terminal, start.mcpServers, folder),
+    conversationFor(agent, context),
+  ]);
+  const titled = (...meanings: TitleMeaning[]) =>
+    terminal.titles?.some(({ means }) => meanings.includes(means)) ?? false;
+  const status = new AgentStatus({
+    name,
+    reportsStart: reports(hooks, 'prompt', 'working') || titled('working'),
+    emit,
+  });
+
+  context.signal.throwIfAborted();
+  const prompt = takesPrompt(terminal, conversation.resumes) ? context.takePrompt() : undefined;
+  if (prompt) await context.beforeTurn();
+  const text = prompt && (await promptText(prompt, folder, (it) => fitsArgument(it, program.command)));
+  // It is in the transcript before the launch, so a failed launch does not lose it. With no end to report, no turn begins.
+  if (prompt && (reports(hooks, 'idle') || titled('idle', 'turnOver'))) status.sent(prompt, text!, { atLaunch: true });
+  else if (prompt) emit({ type: 'message', id: randomUUID(), role: 'user', text: prompt.text });
+
+  const line = launchLine(terminal, {
+    ...conversation,
+    prompt: text,
+    model: typeof settings.model === 'string' ? settings.model.trim() : undefined,
+    autoApprove: settings.autoApprove === true,
+    extraArgs: [...(hooks ? hookArgs(hooks, agent.id) : []), ...mcp.args],
+  });
+  const hookEnv = hookRoute && {
+    [SCRIPT_VARIABLE]: hookRoute.script,
+    [URL_VARIABLE]: hookRoute.url,
+    [NODE_VARIABLE]: process.execPath,
+  };
+  const env = { ...mcp.env, ...program.env, ...line.env, ...hookEnv };
+  const args = [...program.args, ...line.args];
+  const running = new TerminalProcess(nodePty, { command: program.command, args, env, cwd: context.cwd }, start.size());
+
+  // With no hook to say that the conversation exists, a first Enter is the only sign.
+  const namesItself = !hooks && !conversation.resumes && terminal.newSessionArgs?.some((arg) => arg.includes('{id}'));
+  const onSubmit = () => namesItself && emit({ type: 'report', report: { agentSessionId: conversation.id } });
+  if (prompt) onSubmit();
+  const link = new TerminalLink({ agent, context, status, process: running, folder, onSubmit, cleanUp: start.cleanUp });
+
+  let hasReported = false;
+  void running.exited.then((exit) => {
+    emit({
+      type: 'closed',
+      notice: exitNotice(name, exit, running.screen.lastLines(EXIT_LINES), conversation.resumes && !hasReported),
+    });
+  });
+  const hookReports = hooks && new HookReports({ ...agent, hooks }, context, status);
+  const onHook: HookHandler = async (call) => {
+    hasReported = true;
+    // A title that came before the hook counts before it.
+    await running.screen.parsed();
+    return hookReports?.handle(call);
+  };
+  return { link, onHook };
+}

@@ -1,0 +1,119 @@
+// The real terminal UIs, without the editor.
+import assert from 'node:assert/strict';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { reaches, shown } from '../support/acp-window';
+import { prepareAgents } from '../support/real-agents';
+import { press, screenOf, screenShows, terminalWindow } from '../support/terminal-window';
+import { until } from '../support/until';
+
+/** The agents ignore keys for a moment after a dialog opens, so that typing ahead answers nothing. */
+const DIALOG_GUARD_MS = 500;
+
+const AGENTS = {
+  claude: { dialog: /Do you want to/ },
+  codex: { dialog: /Would you like to/, startsWith: /Trust all and continue/ },
+  gemini: { dialog: /Allow once/ },
+  opencode: { dialog: /Allow once/ },
+  qwen: { dialog: /Yes, allow once/ },
+};
+
+for (const [name, { dialog, startsWith }] of Object.entries(AGENTS)) {
+  describe(`The terminal UI of ${name}`, function () {
+    this.timeout(60_000);
+    let rig, window, session;
+    const replies = async (text) =>
+      (await shown(session)).filter((line) => line.startsWith('agent:') && line.includes(text)).length;
+
+    async function answerInTerminal(shows, ...keys) {
+      await screenShows(session, shows, 30_000);
+      for (const key of keys) await sleep(DIALOG_GUARD_MS).then(() => press(session, key));
+    }
+
+    before(async () => {
+      rig = await prepareAgents([name]);
+      window = terminalWindow({ files: {}, env: rig.env }, rig.folder);
+      session = await window.create(name);
+    });
+
+    afterEach(async function () {
+      if (this.currentTest.state === 'failed') console.log(screenOf(session), await shown(session));
+    });
+
+    after(() => window.close().finally(rig.stop));
+
+    it('takes its first prompt at launch, and reports the turn, its requests and its answer', async () => {
+      const statuses = [];
+      session.onChange(({ keys }) => keys.includes('status') && statuses.push(session.state.status));
+      session.send({ text: '[turn] please' });
+      await session.connect();
+      if (startsWith) await answerInTerminal(startsWith, '2', '\r');
+      const asked = [];
+      for (const step of ['the edit', 'the command']) {
+        const request = await until(step, () => session.state.requests.find(({ id }) => id !== asked[0]?.id), 30_000);
+        asked.push(request);
+        await answerInTerminal(dialog, '\r');
+      }
+      await reaches(session, 'idle');
+      assert.deepEqual(statuses.slice(statuses.indexOf('working')), [
+        'working',
+        'waiting',
+        'working',
+        'waiting',
+        'working',
+        'idle',
+      ]);
+      const [edit, command] = asked.map(({ tool }) => tool);
+      assert.deepEqual(
+        [edit.toolKind, edit.locations, edit.command],
+        ['edit', [{ path: join(rig.folder, 'hello.txt') }], undefined],
+      );
+      assert.match(edit.content[0].newText, /agent/);
+      assert.deepEqual([command.toolKind, command.command], ['execute', 'echo ran > shell.txt && cat hello.txt']);
+      assert.equal(readFileSync(join(rig.folder, 'hello.txt'), 'utf8'), 'hello agent\n');
+      const lines = await shown(session);
+      assert.deepEqual(
+        lines.filter((line) => line.startsWith('user:')),
+        ['user: [turn] please'],
+      );
+      assert.deepEqual(
+        lines.filter((line) => /^tool:(?!.*\(completed\)$)/.test(line)),
+        [],
+      );
+      assert.equal(await replies('All done.'), 1);
+    });
+
+    it('takes queued prompts of many lines, each once', async () => {
+      const long = `${Array.from({ length: 200 }, (_, line) => `line ${line}`).join('\n')}\n[ping]`;
+      session.send({ text: long });
+      session.send({ text: '[ping] again' });
+      await until('two replies', async () => (await replies('Pong.')) === 2);
+      assert.deepEqual((await shown(session)).slice(-4), [
+        `user: ${long}`,
+        'agent: Pong.',
+        'user: [ping] again',
+        'agent: Pong.',
+      ]);
+    });
+
+    it('resumes its own conversation after a restart', async () => {
+      const { agentSessionId } = session.state;
+      await session.disconnect();
+      session.send({ text: '[ping] once more' });
+      await until('a third reply', async () => (await replies('Pong.')) === 3, 30_000);
+      assert.equal(session.state.agentSessionId, agentSessionId);
+      await screenShows(session, /\[ping\] again/);
+    });
+
+    it('does not stay waiting after Esc in its dialog', async () => {
+      rig.resetFolder();
+      session.send({ text: '[turn] again' });
+      await reaches(session, 'waiting');
+      await answerInTerminal(dialog, '\x1b');
+      assert.equal(session.state.status, 'unknown');
+      await until('the turn to end', () => !session.state.inTurn);
+      assert.equal(existsSync(join(rig.folder, 'shell.txt')), false);
+    });
+  });
+}
