@@ -9,6 +9,9 @@ import { ownershipOf, setOwner, storedItems, writeItems, writeRecord } from './s
 
 type SessionRow = { num: number; owner: string; held: number; summary: string };
 
+/** A transcript is worth keeping without its draft and options. */
+const NO_DETAILS = { options: [], commands: [], plans: [], queue: [], inTurn: false, unread: false };
+
 /** Renames a damaged database, with its journal, and gives its new path. */
 export function setAside(path: string): string {
   const aside = path.replace(/\.db$/, `.damaged-${new Date().toISOString().replace(/[:.]/g, '-')}.db`);
@@ -33,8 +36,11 @@ function asFarAsReadable(read: () => void): void {
 }
 
 function salvageSession(damaged: DatabaseSync, db: Database, { num, owner, held, summary }: SessionRow): void {
-  const details = damaged.prepare('SELECT body FROM details WHERE num = ?').get(num)?.body as string;
-  const record = { ...JSON.parse(summary), ...JSON.parse(details) } as SessionRecord;
+  const record = { ...JSON.parse(summary), ...NO_DETAILS } as SessionRecord;
+  asFarAsReadable(() => {
+    const details = damaged.prepare('SELECT body FROM details WHERE num = ?').get(num)?.body as string;
+    Object.assign(record, JSON.parse(details));
+  });
   const items = new Map<number, Item>();
   // From both ends, so that a bad page costs only the items on it.
   for (const direction of ['ASC', 'DESC']) {

@@ -54,6 +54,16 @@ describe('the store when things go wrong', () => {
     assert.ok(readFileSync(join(place.home, setAside()[0])).equals(before));
   });
 
+  it('keeps the transcript of a session whose draft was damaged', async () => {
+    const [first, record] = [place.window(), sessionRecord()];
+    await first.save({ ...record, draft: { text: 'x' } }, numbered('kept'));
+    await first.close();
+    const bytes = readFileSync(place.file);
+    writeFileSync(place.file, bytes.fill(1, bytes.indexOf('"draft"'), bytes.indexOf('"draft"') + 4));
+    const loaded = await place.window().load(record.id, { tail: 1, claim: true });
+    assert.deepEqual(loaded, { record, total: 1, tail: [{ kind: 'agent', text: 'kept' }], foreign: false });
+  });
+
   it('goes on when its folder is removed', async () => {
     const [store, record] = [place.window(), sessionRecord()];
     await store.save(record, numbered('gone'));
