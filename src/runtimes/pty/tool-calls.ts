@@ -115,7 +115,8 @@ export class ToolCalls {
     const listed = Object.entries(this.kinds ?? {}).find(([, names]) => name && names?.includes(name));
     const toolKind = (listed?.[0] ?? 'other') as ToolKind;
     const base = textAt(payload, 'cwd') ?? this.cwd;
-    const content = diffsOf(input, named).map((diff) => ({ ...diff, path: resolve(base, diff.path) }));
+    const diffs = toolKind === 'execute' ? [] : diffsOf(input, named);
+    const content = diffs.map((diff) => ({ ...diff, path: resolve(base, diff.path) }));
     const paths = [...new Set([...(named ? [resolve(base, named)] : []), ...content.map(({ path }) => path)])];
     const command = content.length || (listed && toolKind !== 'execute') ? undefined : textAt(input, 'command', 'cmd');
     if (!name && !command && !paths.length) return undefined;
