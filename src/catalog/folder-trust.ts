@@ -40,7 +40,8 @@ export async function offerSameTrust(
     const whole = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
     const text = whole.replace(/^\uFEFF/, '');
     const config = await syntax.parse(text);
-    if (valueAt(config, keyOf(trusted)) !== trust?.value || valueAt(config, keyOf(folder)) !== undefined) return undefined;
+    if (valueAt(config, keyOf(trusted)) !== trust?.value || valueAt(config, keyOf(folder)) !== undefined)
+      return undefined;
     const next = add(text, keyOf(folder), trust?.value);
     await syntax.parse(next);
     return whole.slice(0, whole.length - text.length) + next;

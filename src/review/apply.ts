@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { messageOf } from '../core/notice';
-import { isText, sameBytes, sameContent, sameVersion, type Change, type Content } from './content';
+import { isText, sameBytes, sameContent, sameVersion, type Change, type Content, type Version } from './content';
 import { readContent, replaceContent } from './disk';
 import { merge, type Merged } from './merge';
 import type { Contents, ObjectStore } from './object-store';
@@ -24,6 +24,8 @@ export interface Conflict {
   path: string;
   /** Why it was left as it is. Without one, both sides are in the file between conflict markers. */
   reason?: string;
+  /** What a file that was left was to become. */
+  wanted?: Version;
 }
 
 export interface Outcome {
@@ -100,7 +102,9 @@ export async function planChanges({ store, folder, buffers }: Workplace, steps: 
   }
 
   await inBatches([...chainsOf(steps)], ([path, chain]) =>
-    planFile(path, chain).catch((error) => void plan.conflicts.push({ path, reason: messageOf(error) })),
+    planFile(path, chain).catch(
+      (error) => void plan.conflicts.push({ path, reason: messageOf(error), wanted: chain.at(-1)?.after }),
+    ),
   );
   return plan;
 }

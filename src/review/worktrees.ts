@@ -11,6 +11,7 @@ import { carryOut, chainsOf, planChanges, type Buffers, type Outcome } from './a
 import { changesBetween } from './compare';
 import { sameVersion, type Change } from './content';
 import { readRecord } from './ledger';
+import type { ObjectStore } from './object-store';
 import { MANIFEST, type Manifest, type Snapshots } from './snapshots';
 
 const LABEL = 'Worktree';
@@ -80,6 +81,10 @@ export class Worktrees {
     return records.filter((record) => record !== undefined);
   }
 
+  storeOf({ path }: Pick<Worktree, 'path'>): ObjectStore {
+    return this.parts.snapshotsOf(path).store;
+  }
+
   /** The one in which this folder lies. */
   async around(folder: string): Promise<Worktree | undefined> {
     const real = await realPathOf(folder);
@@ -102,8 +107,8 @@ export class Worktrees {
   /** Merges its changes into the files of the main folder. Neither index nor branch there is touched. */
   async apply(worktree: Worktree): Promise<Outcome> {
     const { changes, tree } = await this.unapplied(worktree);
-    const { buffers, snapshotsOf, willWrite } = this.parts;
-    const place = { store: snapshotsOf(worktree.path).store, folder: worktree.main, buffers };
+    const { buffers, willWrite } = this.parts;
+    const place = { store: this.storeOf(worktree), folder: worktree.main, buffers };
     const plan = await planChanges(place, changes, LABEL);
     await willWrite(
       worktree.main,
@@ -127,12 +132,12 @@ export class Worktrees {
 
   private async discard({ path, branch, main }: Worktree): Promise<boolean> {
     await git(['worktree', 'remove', '--force', path], { cwd: main });
-    await remove(this.parts.snapshotsOf(path).store.path);
+    await remove(this.storeOf({ path }).path);
     return (await git(['branch', '--delete', branch], { cwd: main, accept: [1] })).code === 0;
   }
 
   private recordFile(path: string): string {
-    return join(this.parts.snapshotsOf(path).store.path, 'worktree.json');
+    return join(this.storeOf({ path }).path, 'worktree.json');
   }
 
   private read(path: string): Promise<WorktreeRecord | undefined> {

@@ -32,7 +32,7 @@ export interface ReviewsOptions {
 export class Reviews {
   private readonly claims: Claims;
   readonly worktrees: Worktrees;
-  private readonly root: string;
+  readonly root: string;
   private readonly folders = new Map<string, Snapshots>();
   private readonly bySession = new WeakMap<Session, Promise<SessionReview>>();
   private readonly leaving = new Map<string, Promise<void>>();

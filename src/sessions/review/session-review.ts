@@ -68,6 +68,11 @@ export class SessionReview {
     });
   }
 
+  /** Resolves once all that has changed so far is recorded. */
+  settle(): Promise<void> {
+    return this.settled(async () => {});
+  }
+
   /** With no index, of all that awaits review. */
   preview(index?: number): ReturnType<Review['preview']> {
     return this.settled(() => this.review.preview(index));

@@ -88,8 +88,9 @@ async function play(steps) {
       const lost = had.flat().flatMap((lines, index) => lines.filter((line) => !has[index].includes(line)));
       assert.deepEqual(lost, [], `"${step.does}" lost lines of the user's`);
       if (step.does === 'undo and redo' && (await p.review.read()).undos.length > undos.length) {
-        await p.review.redo();
-        assert.deepEqual([everything(p.folder), [...unsaved]], whole);
+        // A file that has come back is not deleted again while its editor holds unsaved text.
+        const spared = (await p.review.redo()).conflicts.some(({ reason }) => reason === 'it has unsaved text');
+        if (!spared) assert.deepEqual([everything(p.folder), [...unsaved]], whole);
       }
     }
   }

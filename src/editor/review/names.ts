@@ -1,0 +1,8 @@
+import * as vscode from 'vscode';
+
+export const SNAPSHOT_SCHEME = 'muster-snapshot';
+
+/** In the workspace's state: whether the next window has anything to bring back. */
+export const AWAITS_REVIEW = 'review.awaits';
+
+export const rulesSetting = (): unknown => vscode.workspace.getConfiguration('muster').get('rules');
