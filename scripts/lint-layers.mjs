@@ -26,7 +26,7 @@ function layerOf(file) {
 }
 
 /** Why `file` may not import `specifier`, or undefined when it may. */
-export function importProblem(file, specifier) {
+export function importProblem(file, specifier, typesOnly = false) {
   const from = layerOf(file);
   if (from === 'extension') return undefined;
   if (specifier === 'vscode') {
@@ -37,6 +37,8 @@ export function importProblem(file, specifier) {
   }
   if (!specifier.startsWith('.') || specifier.endsWith('.json')) return undefined;
   const to = layerOf(resolve(dirname(file), specifier));
+  // The editor implements the interfaces that runtimes declare. Their code it gets from src/extension.ts.
+  if (typesOnly && from === 'editor' && to.startsWith('runtimes/')) return undefined;
   const allowed = [from, ...(MAY_IMPORT[from.split('/')[0]] ?? [])];
   return allowed.includes(to) ? undefined : `${from} may not import ${to}, only: ${allowed.join(', ')}.`;
 }
@@ -44,13 +46,13 @@ export function importProblem(file, specifier) {
 export const layers = {
   meta: { type: 'problem', schema: [] },
   create(context) {
-    const check = (node) => {
-      const message = typeof node?.value === 'string' && importProblem(context.filename, node.value);
+    const check = (node, typesOnly) => {
+      const message = typeof node?.value === 'string' && importProblem(context.filename, node.value, typesOnly);
       if (message) context.report({ node, message });
     };
     return {
       'ImportDeclaration, ImportExpression, ExportAllDeclaration, ExportNamedDeclaration, TSImportType': (node) =>
-        check(node.source),
+        check(node.source, node.importKind === 'type' || node.type === 'TSImportType'),
       'CallExpression[callee.name="require"]': (node) => check(node.arguments[0]),
     };
   },

@@ -23,6 +23,13 @@ import { musterHome } from './system/paths';
 
 const FEATURES = [sessionViews, providers, acp, ollama, terminal, ide, alerts, history, chatContext, review, api];
 
+const runtimes: Editor['runtimes'] = {
+  acp: () => import('./runtimes/acp/acp-runtime'),
+  pty: () => import('./runtimes/pty/runtime'),
+  cdp: () => import('./runtimes/cdp'),
+  ollama: () => import('./runtimes/ollama/ollama-runtime'),
+};
+
 let sessions: Sessions | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
@@ -35,7 +42,7 @@ export function activate(context: vscode.ExtensionContext): void {
     ...chatCalls(session, store),
     ...editorCalls(editor, session),
   }));
-  const editor: Editor = { context, log, catalog, store, sessions, views };
+  const editor: Editor = { context, log, catalog, store, sessions, views, runtimes };
   for (const register of FEATURES) register(editor);
 }
 

@@ -22,7 +22,7 @@ export interface SessionContext extends Place {
   /** The conversation to continue. A runtime that cannot says so in a notice, unless there is no `history`. */
   agentSessionId?: string;
   /** What was chosen before, to choose again where it is still offered. */
-  options: Pick<SessionOption, 'id' | 'category' | 'value'>[];
+  options: Pick<SessionOption, 'id' | 'category' | 'value' | 'choices'>[];
   emit(event: SessionEvent): void;
   /** The transcript so far, or its last `limit` items, without what was rewound unless that is asked for. */
   history(limit?: number, options?: { rewound: boolean }): Promise<Item[]>;

@@ -12,4 +12,11 @@ export interface Editor {
   store: Store;
   sessions: Sessions;
   views: ChatViews;
+  /** Each loads a runtime's code, for its feature to set up and add to the sessions. */
+  runtimes: {
+    acp(): Promise<typeof import('../runtimes/acp/acp-runtime')>;
+    pty(): Promise<typeof import('../runtimes/pty/runtime')>;
+    cdp(): Promise<typeof import('../runtimes/cdp')>;
+    ollama(): Promise<typeof import('../runtimes/ollama/ollama-runtime')>;
+  };
 }

@@ -29,6 +29,8 @@ export class Feed {
   constructor(
     private readonly session: Session,
     private readonly post: (message: Snapshot | Patch) => void,
+    /** A script that follows a session is no reader: it leaves the session unread. */
+    private readonly view: () => Disposable = () => session.view(),
   ) {
     this.subscriptions = [
       session.journal.onItem((change) => this.itemChanged(change)),
@@ -41,7 +43,7 @@ export class Feed {
 
   /** Starts the feed, or starts it over. */
   sync(): void {
-    this.viewing ??= this.session.view();
+    this.viewing ??= this.view();
     const { state, journal } = this.session;
     this.throttle.cancel();
     this.changed.clear();
@@ -60,7 +62,7 @@ export class Feed {
   /** One patch brings the view up to date. */
   resume(): void {
     if (!this.sentState) return;
-    this.viewing ??= this.session.view();
+    this.viewing ??= this.view();
     this.throttle.hurry();
   }
 
