@@ -40,6 +40,10 @@ const watched = new Set<Tree>();
 /** For running from source, where the bundled watchdog does not lie beside this file. */
 export function useWatchdog(script: string): void {
   watchdogScript = script;
+  if (watchdog?.spawnargs[1] === script) return;
+  watchdog?.kill('SIGKILL');
+  watchdog?.removeAllListeners('exit');
+  watchdog = undefined;
 }
 
 const tellWatchdog = (message: Tree | number) => watchdog?.stdin?.write(`${JSON.stringify(message)}\n`);
@@ -47,14 +51,15 @@ const tellWatchdog = (message: Tree | number) => watchdog?.stdin?.write(`${JSON.
 function startWatchdog(): void {
   if (watchdog) return;
   const { command, args, env } = nodeLaunch(watchdogScript);
-  const forget = () => (watchdog = undefined);
   watchdog = spawn(command, args, {
     env: { ...process.env, ...env, NODE_OPTIONS: undefined },
     stdio: ['pipe', 'ignore', 'ignore'],
     detached: true,
     windowsHide: true,
   });
-  watchdog.on('error', forget).on('exit', forget).unref();
+  watchdog.on('error', () => {}).unref();
+  // One that was killed is replaced on next use. One that failed by itself would only fail again.
+  watchdog.on('exit', (_code, signal) => signal && (watchdog = undefined));
   (watchdog.stdin as Socket).on('error', () => {}).unref();
   watched.forEach(tellWatchdog);
 }

@@ -1,3 +1,5 @@
+import { authVariables } from '../../catalog/environment';
+import { settingsAction } from '../../catalog/resolver';
 import { SHOW_LOG, type Action, type Notice } from '../../core/notice';
 import type { Answer } from '../../core/requests';
 import type { AgentSession, Link, Place, Runtime, SessionContext } from '../../core/runtime';
@@ -9,7 +11,7 @@ import { limitsOf, type AcpHost, type AgentSpec } from './host';
 import { list, number, text } from './loose';
 import { reconnecting } from './reconnecting';
 import { Requests, type OpenRequests } from './requests';
-import { authenticate, explain, SIGN_IN, SIGN_OUT, signIn } from './sign-in';
+import { authenticate, CANCEL_SIGN_IN, explain, SIGN_IN, SIGN_OUT, signIn, signOut } from './sign-in';
 import { Supervisor, type Lease } from './supervisor';
 
 /** Thousands of sessions. It also ends a listing whose cursor never does. */
@@ -20,6 +22,8 @@ export class AcpRuntime implements Runtime {
   private readonly supervisor: Supervisor;
   private readonly openRequests: OpenRequests = new Map();
   private readonly conversations = new Map<Conversation, Agent>();
+  /** Those under way, by session. */
+  private readonly signIns = new Map<string, AbortController>();
 
   constructor(private readonly host: AcpHost) {
     this.supervisor = new Supervisor(host);
@@ -37,28 +41,11 @@ export class AcpRuntime implements Runtime {
   }
 
   async act({ name, arg }: Action, context: SessionContext): Promise<boolean> {
-    if (name !== SIGN_IN && name !== SIGN_OUT.name) throw new Error(`There is no action named ${name}.`);
-    const { host } = this;
-    const outcome = await this.using(context, name === SIGN_IN ? 'sign in' : 'sign out', async (agent) => {
-      if (name === SIGN_OUT.name) {
-        await host.keys.set(context.providerId, undefined);
-        await agent.call('logout', {});
-        agent.account = { state: 'unauthenticated' };
-        agent.statusChanged.fire();
-        return 'done';
-      }
-      const asker = new Requests(agent, host, this.openRequests, (event) => context.emit(event));
-      const notice: Notice = { severity: 'info', title: `Signing in to ${agent.name}…`, actions: [SHOW_LOG] };
-      context.emit({ type: 'banner', key: 'sign-in', notice });
-      try {
-        return await signIn(agent, arg, host, { asker, signal: context.signal });
-      } finally {
-        asker.dispose();
-        context.emit({ type: 'banner', key: 'sign-in' });
-      }
-    });
-    if (outcome === 'restart') this.restart(context.providerId);
-    return outcome !== 'gave-up';
+    if (name === SIGN_IN) return this.using(context, 'sign in', (agent) => this.signIn(agent, arg, context));
+    if (name === SIGN_OUT.name) await this.using(context, 'sign out', (agent) => signOut(agent, this.host));
+    else if (name === CANCEL_SIGN_IN.name) this.signIns.get(context.sessionId)?.abort();
+    else throw new Error(`There is no action named ${name}.`);
+    return true;
   }
 
   listSessions(place: Place): Promise<AgentSession[]> {
@@ -98,11 +85,10 @@ export class AcpRuntime implements Runtime {
 
   private async resolve(providerId: string): Promise<AgentSpec> {
     const { catalog } = this.host;
-    const [{ id, name, manifest }, launch] = await Promise.all([
-      catalog.provider(providerId),
-      catalog.launch(providerId, 'chat'),
-    ]);
-    return { id, name, launch, apiKeyAsString: manifest.apiKeyAsString === true };
+    const [provider, launch] = await Promise.all([catalog.provider(providerId), catalog.launch(providerId, 'chat')]);
+    const { id, name, manifest } = provider;
+    const keyActions = authVariables(provider).length ? [settingsAction(provider)] : [];
+    return { id, name, launch, keyActions, apiKeyAsString: manifest.apiKeyAsString };
   }
 
   private async openOn(spec: AgentSpec, context: SessionContext, onLost?: () => void) {
@@ -180,6 +166,35 @@ export class AcpRuntime implements Runtime {
       throw explain(agent, doing, error);
     } finally {
       release();
+    }
+  }
+
+  private async signIn(agent: Agent, methodId: string | undefined, context: SessionContext): Promise<boolean> {
+    const { sessionId } = context;
+    const attempt = new AbortController();
+    this.signIns.get(sessionId)?.abort();
+    this.signIns.set(sessionId, attempt);
+    const signal = AbortSignal.any([context.signal, attempt.signal]);
+    const asker = new Requests(agent, this.host, this.openRequests, (event) => context.emit(event));
+    const notice: Notice = {
+      severity: 'info',
+      title: `Signing in to ${agent.name}…`,
+      actions: [CANCEL_SIGN_IN, SHOW_LOG],
+    };
+    context.emit({ type: 'banner', key: 'sign-in', notice });
+    try {
+      const outcome = await untilAborted(signIn(agent, methodId, this.host, { asker, signal }), signal);
+      if (outcome === 'restart') this.restart(context.providerId);
+      return outcome !== 'gave-up';
+    } catch (error) {
+      if (signal.aborted) return false;
+      throw error;
+    } finally {
+      asker.dispose();
+      if (this.signIns.get(sessionId) === attempt) {
+        this.signIns.delete(sessionId);
+        context.emit({ type: 'banner', key: 'sign-in' });
+      }
     }
   }
 

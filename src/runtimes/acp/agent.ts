@@ -165,7 +165,7 @@ export class Agent {
     this.routes.set(sessionId, route);
     const early = this.early.filter((notification) => notification.sessionId === sessionId);
     this.early = this.early.filter((notification) => notification.sessionId !== sessionId);
-    for (const { update } of early) route.update(update);
+    for (const notification of early) this.onUpdate(notification);
   }
 
   unroute(sessionId: string, route: Route): void {
@@ -266,8 +266,12 @@ export class Agent {
 
   private onUpdate(notification: acp.SessionNotification): void {
     const route = this.routes.get(notification.sessionId);
-    if (route) route.update(notification.update);
-    else if (this.openings.size && this.early.length < MAX_EARLY_UPDATES) this.early.push(notification);
+    if (!route && this.openings.size && this.early.length < MAX_EARLY_UPDATES) this.early.push(notification);
+    try {
+      route?.update(notification.update);
+    } catch (error) {
+      this.log('warn', `Ignored a malformed update: ${messageOf(error)}`);
+    }
   }
 
   private onNotification(method: string, params: unknown): void {

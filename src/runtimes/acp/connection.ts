@@ -72,11 +72,7 @@ async function* readMessages(transport: Transport, peer: Peer): AsyncGenerator<A
   const splitter = new LineSplitter(() => peer.warn(`Dropped a line of more than ${MAX_LINE_CHARS} characters.`));
   let held: SessionNotification | undefined;
   const deliver = () => {
-    try {
-      if (held) peer.onUpdate(held);
-    } catch (error) {
-      peer.warn(`Ignored a malformed update: ${messageOf(error)}`);
-    }
+    if (held) peer.onUpdate(held);
     held = undefined;
   };
   function* sort(lines: string[]) {

@@ -58,6 +58,7 @@ export class Conversation {
   private turn?: Turn;
   /** While `session/load` replays: the transcript so far, held back to be compared with the stored one. */
   private replay?: SessionEvent[];
+  private prompted = false;
   private closed = false;
 
   constructor(
@@ -126,9 +127,9 @@ export class Conversation {
     return this.link();
   }
 
-  /** Lets go of an idle session, so that its next prompt goes to a new process. */
+  /** Lets go of an idle session where that loses nothing, so that its next prompt goes to a new process. */
   restartIfIdle(): void {
-    if (!this.turn) this.end();
+    if (!this.turn && (this.resumable || !this.prompted)) this.end();
   }
 
   async close(): Promise<void> {
@@ -143,6 +144,12 @@ export class Conversation {
     if (this.sessionId) this.agent.closeSession(this.sessionId);
     this.lease.release();
     await stopped;
+  }
+
+  private get resumable(): boolean {
+    const { capabilities, sessionCapabilities } = this.agent;
+    const delegating = [...this.updates.subagents.values()].some(({ state }) => state !== 'idle');
+    return !!(sessionCapabilities.resume || capabilities.loadSession) && !this.terminals.busy && !delegating;
   }
 
   private emit(event: SessionEvent): void {
@@ -272,11 +279,11 @@ export class Conversation {
     const { resume, fork, title } = agent.sessionCapabilities;
     const doing = <T>(what: string, work: Promise<T>) =>
       work.catch((error: unknown) => Promise.reject(explain(agent, what, error)));
+    const isResumable = () => this.resumable;
     const link: Link = {
       accepts: { image: promptCapabilities?.image, audio: promptCapabilities?.audio },
       get resumable() {
-        const delegating = [...updates.subagents.values()].some(({ state }) => state !== 'idle');
-        return !!(resume || loadSession) && !terminals.busy && !delegating;
+        return isResumable();
       },
       prompt: async (prompt) => this.prompt(prompt),
       answer: (id, answer) => this.around.openRequests.get(id)?.(answer),
@@ -335,6 +342,7 @@ export class Conversation {
       { sessionId, prompt: blocks },
       { patient: true, asker: this.requests },
     );
+    this.prompted = true;
     this.files.beginTurn();
     this.emit({ type: 'prompt', prompt, cursor: this.updates.beginTurn(blocks) });
     this.silence.start();

@@ -2,6 +2,7 @@ import type { Catalog } from '../../catalog/catalog';
 import type { Launch, Program } from '../../catalog/provider';
 import type { Log } from '../../core/lifecycle';
 import type { McpServer } from '../../core/mcp';
+import type { Action } from '../../core/notice';
 
 /** A provider, ready to start. */
 export interface AgentSpec {
@@ -10,6 +11,8 @@ export interface AgentSpec {
   launch: Launch;
   /** `authenticate` takes the key itself, not an object that holds it. */
   apiKeyAsString?: boolean;
+  /** Lead to where the user can store a key that the provider's manifest names. */
+  keyActions: Action[];
 }
 
 export interface FileText {

@@ -9,6 +9,7 @@ import { list, record, text } from './loose';
 
 export const SIGN_IN = 'acp-sign-in';
 export const SIGN_OUT: Action = { label: 'Sign Out', name: 'acp-sign-out' };
+export const CANCEL_SIGN_IN: Action = { label: 'Cancel', name: 'acp-cancel-sign-in' };
 
 interface Variable {
   name: string;
@@ -58,8 +59,9 @@ export function explain(agent: Agent, doing: string, error: unknown): Failure {
   if (!(failure instanceof SignInNeeded)) return failure;
   // Only a new process is sure to see a sign-in that was made elsewhere.
   agent.stale = true;
-  const actions = signInActions(agent, { retries: true });
-  if (actions.length) Object.assign(failure.notice, { detail: undefined, actions: [...actions, RETRY] });
+  const methods = signInActions(agent, { retries: true });
+  failure.notice.actions = [...methods, ...agent.spec.keyActions, RETRY];
+  if (methods.length) failure.notice.detail = undefined;
   return failure;
 }
 
@@ -110,4 +112,11 @@ export async function signIn(
   });
   await host.keys.set(agent.spec.id, key.apiKey ? key : undefined);
   return 'done';
+}
+
+export async function signOut(agent: Agent, host: AcpHost): Promise<void> {
+  await host.keys.set(agent.spec.id, undefined);
+  await agent.call('logout', {});
+  agent.account = { state: 'unauthenticated' };
+  agent.statusChanged.fire();
 }

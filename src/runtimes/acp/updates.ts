@@ -48,7 +48,7 @@ export class Updates {
   private readonly plans = new Map<string, Plan>();
   private readonly notices = new Set<string>();
   private readonly compactions = new Map<string, { status: string; summary: string; error?: string }>();
-  private readonly letters = new Map<string, { title: string; text: string }>();
+  private readonly letters = new Map<string, { title: string; text: string; hidden: boolean }>();
 
   constructor(private readonly sink: UpdateSink) {
     this.tools = new ToolCalls(
@@ -240,8 +240,11 @@ export class Updates {
   /** A message between a session and a subagent, shown as a card of its own. */
   private letter(update: UpdateOf<'session_message' | 'session_message_chunk'>, parent?: string): void {
     const id = `message:${parent ?? ''}/${update.messageId}`;
-    const known = this.letters.get(id) ?? { title: 'Message', text: '' };
+    // The sender's copy of a message that its recipient shows.
+    const hidden = 'recipientMessageId' in update && !!update.recipientMessageId;
+    const known = this.letters.get(id) ?? { title: 'Message', text: '', hidden };
     this.letters.set(id, known);
+    if (known.hidden) return;
     if (update.sessionUpdate === 'session_message_chunk') known.text += textOf([update.content]);
     else {
       const nameOf = (other?: string | null) => (other && other !== parent && this.subagents.get(other)?.title) || '';

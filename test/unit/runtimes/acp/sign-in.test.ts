@@ -46,6 +46,16 @@ describe('Signing in to an ACP agent', () => {
     );
   });
 
+  it('by the agent itself, until the user cancels', async () => {
+    const { w, session, signIn } = await walled({}, () => false);
+    w.agent.on.authenticate = () => new Promise(() => {});
+    const signing = signIn();
+    await w.agent.waitFor('authenticate');
+    await session.runAction(session.state.banners['sign-in']!.actions![0]!);
+    await Promise.all([signing, w.agent.waitFor('$/cancel_request')]);
+    assert.deepEqual([Object.keys(session.state.banners), session.state.queue.length], [['problem'], 1]);
+  });
+
   it('in a terminal, after which a new process gets the prompt', async () => {
     const ran: any[] = [];
     const runInTerminal = async (_title, program) => (ran.push(program) === 1 ? undefined : 0);

@@ -115,6 +115,7 @@ describe('The stream from an ACP agent', () => {
     w.agent.on['session/new'] = async (_, peer) => {
       const sessionId = `s${pending.length}`;
       const availableCommands = [{ name: `/init-${sessionId}`, description: 'Set up', input: { hint: 'folder' } }];
+      peer.update(sessionId, { sessionUpdate: 'agent_message_chunk', content: null });
       peer.update(sessionId, { sessionUpdate: 'available_commands_update', availableCommands });
       await new Promise<void>((resolve) => pending.push(resolve) === 2 && pending.reverse().forEach((go) => go()));
       return { sessionId };

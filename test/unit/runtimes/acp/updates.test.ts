@@ -229,6 +229,7 @@ describe('ACP updates', () => {
       { sessionUpdate: 'session_message_chunk', messageId: 'm', content: textBlock('Look ') },
       { sessionUpdate: 'session_message', messageId: 'm', recipientSessionId: 'child' },
       { sessionUpdate: 'session_message_chunk', messageId: 'm', content: textBlock('here.') },
+      { sessionUpdate: 'session_message', messageId: 'copy', recipientMessageId: 'theirs', content: [textBlock('Hi')] },
     );
     const { title, content } = await lastItem(session);
     assert.deepEqual([title, content], ['Message to Explorer', [{ kind: 'text', text: 'Look here.' }]]);
