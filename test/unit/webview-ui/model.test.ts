@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { setImmediate as settled } from 'node:timers/promises';
+import { Backup } from '../../../webview-ui/chat/model/backup';
 import { Draft } from '../../../webview-ui/chat/model/draft';
 import { ItemCache } from '../../../webview-ui/chat/model/item-cache';
 import { Rows } from '../../../webview-ui/chat/model/rows';
@@ -102,41 +103,74 @@ describe('the items that a view holds', () => {
 });
 
 describe('the draft', () => {
-  function page(state?) {
+  /** `stored` is the browser's storage, which outlives the page. A dead host answers nothing. */
+  function page({ state = undefined, stored = new Map(), dead = false } = {}) {
     const saved = [];
+    const answer = () => new Promise<void>((resolve) => dead || resolve());
+    const save = ({ text }) => answer().then(() => void saved.push(text));
+    const shelf = {
+      getItem: (key) => stored.get(key),
+      setItem: (key, value) => stored.set(key, value),
+      removeItem: (key) => stored.delete(key),
+    };
     const storage = { getState: () => state, setState: (next) => (state = next) };
-    return { draft: new Draft((prompt) => saved.push(prompt.text), storage), saved, kept: () => state };
+    const draft = new Draft({ save, send: answer, refused: assert.fail }, storage, new Backup(() => shelf));
+    return {
+      draft,
+      saved,
+      stored,
+      kept: () => state,
+      async open(id, fields = {}, items = []) {
+        draft.open({ state: { id, queue: [], ...fields }, items, total: items.length });
+        draft.flush();
+        await settled();
+        return draft.prompt.value;
+      },
+      send(text, after = 0) {
+        draft.type(text);
+        draft.send(after);
+      },
+    };
   }
 
-  it('prefers the page’s newer text, with the attachments that only the host kept', () => {
+  it('prefers the page’s newer text, with the attachments that only the host kept', async () => {
     const attachments = [{ kind: 'image', name: 'big.png', mimeType: 'image/png', data: 'A'.repeat(200_000) }];
-    const { draft, saved, kept } = page({ sessionId: 'a', draft: { text: 'newer' } });
-    draft.open('a', { text: 'old', attachments });
-    draft.flush();
-    assert.deepEqual(draft.prompt.value, { text: 'newer', attachments });
+    const { open, saved, kept } = page({ state: { sessionId: 'a', draft: { text: 'newer' } } });
+    assert.deepEqual(await open('a', { draft: { text: 'old', attachments } }), { text: 'newer', attachments });
     assert.deepEqual([saved, kept()], [['newer'], { sessionId: 'a', draft: { text: 'newer' } }]);
   });
 
-  it('never gives one session’s text to another, and has it when the view comes back', () => {
-    const { draft, saved } = page();
-    draft.open('a');
+  it('never gives one session’s text to another, and has it when the view comes back', async () => {
+    const { draft, open, saved } = page();
+    await open('a');
     draft.type('for a');
-    draft.open('b', { text: 'for b' });
-    draft.flush();
-    assert.deepEqual([draft.prompt.value.text, saved], ['for b', []]);
-    draft.open('a');
-    draft.flush();
-    assert.deepEqual(saved, ['for a']);
+    assert.deepEqual([await open('b', { draft: { text: 'for b' } }), saved], [{ text: 'for b' }, []]);
+    assert.deepEqual([await open('a'), saved], [{ text: 'for a' }, ['for a']]);
   });
 
-  it('keeps a prompt that was sent before the first snapshot, should the page be destroyed', () => {
+  it('keeps a prompt that was sent before the first snapshot, should the page be destroyed', async () => {
     const first = page();
-    first.draft.type('sent early');
-    first.draft.hold();
+    first.send('sent early');
     first.draft.type('typed on');
-    const { draft } = page(first.kept());
-    draft.open('a');
-    draft.flush();
-    assert.equal(draft.prompt.value.text, 'sent early\ntyped on');
+    assert.deepEqual(await page({ state: first.kept() }).open('a'), { text: 'sent early\ntyped on' });
+  });
+
+  it('gives a new page what a dead host never got, and nothing that it did get', async () => {
+    const first = page({ dead: true });
+    await first.open('a');
+    for (const [after, text] of ['arrived', 'queued', 'arrived', 'lost'].entries()) first.send(text, after);
+    first.draft.type('typed on');
+    const { open, stored } = page({ stored: first.stored });
+    const state = { queue: [{ text: 'queued' }], draft: { text: 'los' } };
+    const { text } = await open('a', state, [[0, { kind: 'user', text: 'arrived' }]]);
+    assert.deepEqual([text, stored.size], ['arrived\nlost\ntyped on', 0]);
+  });
+
+  it('leaves nothing in the browser once the host has answered', async () => {
+    const { open, send, stored } = page();
+    await open('a');
+    send('hello');
+    await settled();
+    assert.equal(stored.size, 0);
   });
 });

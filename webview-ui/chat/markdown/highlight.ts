@@ -67,7 +67,8 @@ export async function highlighterFor(name: string): Promise<((code: string) => R
   const isNamed = ([names]: Grammar) => names.split(' ').includes(name);
   const grammar = GRAMMARS.find(isNamed) ?? (await import('./more-grammars')).MORE_GRAMMARS.find(isNamed);
   if (!grammar) return undefined;
-  const [language, define] = grammar;
+  const [names, define] = grammar;
+  const [language = names] = names.split(' ');
   if (!hljs.getLanguage(language)) hljs.registerLanguage(language, define);
   return (code) => runsOf(hljs.highlight(code, { language, ignoreIllegals: true }).value);
 }

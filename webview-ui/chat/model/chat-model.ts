@@ -1,12 +1,12 @@
 import { batch, computed, signal, type ReadonlySignal } from '@preact/signals';
 import { Emitter } from '../../../src/core/lifecycle';
 import { noticeOf, type Action, type Notice } from '../../../src/core/notice';
-import { isBlank, MAX_PROMPT_CHARS, promptChars, type Attachment, type Prompt } from '../../../src/core/prompt';
+import { isBlank, MAX_PROMPT_CHARS, promptChars, type Attachment } from '../../../src/core/prompt';
 import type { Calls, HostMessage, Patch, Snapshot, ViewHost, ViewMessage } from '../../../src/core/protocol';
 import type { Ability, SessionState } from '../../../src/core/state';
 import { Caller } from '../../shared/caller';
 import type { PageStorage, Transport } from '../../shared/transport';
-import { Draft, type KeptState } from './draft';
+import { Draft, type DraftPorts, type KeptState } from './draft';
 import { ItemCache } from './item-cache';
 
 export type ChatTransport = Transport<ViewMessage, HostMessage>;
@@ -91,7 +91,12 @@ export class ChatModel {
   ) {
     this.calls = new Caller((message) => transport.post(message));
     this.items = new ItemCache((from, to) => this.attempt(this.calls.call('page', from, to)));
-    this.draft = new Draft((draft) => this.get('foreign') || this.calls.tell('saveDraft', draft), storage);
+    const ports: DraftPorts = {
+      save: (draft) => this.calls.call('saveDraft', draft),
+      send: (prompt) => this.calls.call('send', prompt),
+      refused: (error) => (this.problem.value = noticeOf(error)),
+    };
+    this.draft = new Draft(ports, storage);
   }
 
   /** Returns a function that disconnects. */
@@ -154,12 +159,7 @@ export class ChatModel {
     if (isBlank(prompt)) return;
     if (promptChars(prompt) > MAX_PROMPT_CHARS) return void (this.problem.value = TOO_LARGE);
     this.lastSent = prompt.text;
-    if (this.get('id')) {
-      this.deliver(prompt);
-      this.draft.clear();
-    } else {
-      this.draft.hold();
-    }
+    this.draft.send(this.items.total);
     this.problem.value = undefined;
     this.sent.fire();
   }
@@ -175,14 +175,6 @@ export class ChatModel {
   reveal(revealed: Revealed): void {
     this.items.unfoldTo(revealed.index);
     this.revealed.value = revealed;
-  }
-
-  private deliver(prompt: Prompt): void {
-    const session = this.get('id');
-    this.calls.call('send', prompt).catch((error) => {
-      this.problem.value = noticeOf(error);
-      this.draft.restore(session, prompt);
-    });
   }
 
   private sync(): void {
@@ -211,8 +203,7 @@ export class ChatModel {
   }
 
   private takeSnapshot(snapshot: Snapshot): void {
-    const { id, draft } = snapshot.state;
-    const isNew = id !== this.get('id');
+    const isNew = snapshot.state.id !== this.get('id');
     this.seq = snapshot.seq;
     this.state.value = snapshot.state;
     this.items.takeSnapshot(snapshot, isNew);
@@ -220,7 +211,7 @@ export class ChatModel {
     this.attaching.clear();
     if (!isNew) return;
     this.lastSent = this.problem.value = this.revealed.value = this.screenshot.value = undefined;
-    for (const prompt of this.draft.open(id, draft)) this.deliver(prompt);
+    this.draft.open(snapshot);
   }
 
   private takePatch(patch: Patch): void {

@@ -1,17 +1,24 @@
 import { signal } from '@preact/signals';
-import { isBlank, promptChars, type Attachment, type Prompt } from '../../../src/core/prompt';
+import { isBlank, type Attachment, type Prompt } from '../../../src/core/prompt';
+import type { Snapshot } from '../../../src/core/protocol';
 import type { PageStorage } from '../../shared/transport';
+import { Backup, keepable, type Sending } from './backup';
 
 /** A pause in typing: the page's own storage covers the keys typed since the last save. */
 const SAVE_DELAY_MS = 400;
-/** The page's storage is rewritten at every key, so larger attachments are kept by the host alone. */
-const KEPT_CHARS = 100_000;
 
 const EMPTY: Prompt = { text: '' };
 
 export interface KeptState {
   sessionId?: string;
   draft?: Prompt;
+}
+
+export interface DraftPorts {
+  save(draft: Prompt): Promise<void>;
+  /** Clears the host's draft too. */
+  send(prompt: Prompt): Promise<void>;
+  refused(error: unknown): void;
 }
 
 const sameAttachment = (a: Attachment, b: Attachment): boolean =>
@@ -24,7 +31,13 @@ function joined(...prompts: (Prompt | undefined)[]): Prompt {
   return { text: texts.join('\n'), ...(attachments.length > 0 && { attachments }) };
 }
 
-/** What is in the composer. It is kept in the page's storage at once, and by the host a moment later. */
+const filled = (prompt?: Prompt): Prompt | undefined => (prompt && !isBlank(prompt) ? prompt : undefined);
+
+const arrived = ({ prompt: { text }, after }: Sending, { state, items }: Snapshot): boolean =>
+  state.queue.some((queued) => queued.text === text) ||
+  items.some(([index, item]) => index >= after && item.kind === 'user' && item.text === text);
+
+/** What is in the composer, from the first key until the host has it as a prompt. */
 export class Draft {
   readonly prompt = signal(EMPTY);
   /** Prompts sent before the view knew its session. */
@@ -34,33 +47,35 @@ export class Draft {
   /** What the page's storage held at load, until the first snapshot says whether it is of that session. */
   private kept?: KeptState;
   private timer?: ReturnType<typeof setTimeout>;
-  /** Text that the host could not be given, since the view had moved on to another session. */
-  private readonly unsaved = new Map<string, Prompt>();
 
   constructor(
-    private readonly save: (draft: Prompt) => unknown,
+    private readonly host: DraftPorts,
     private readonly storage?: PageStorage<KeptState>,
+    private readonly backup = new Backup(),
   ) {
     this.kept = storage?.getState();
   }
 
-  /** Switches to a session, whose draft the host has as `saved`. Returns the prompts that waited for it. */
-  open(sessionId: string, saved?: Prompt): Prompt[] {
-    const { kept } = this;
-    if (kept?.sessionId && kept.draft && !isBlank(kept.draft)) this.unsaved.set(kept.sessionId, kept.draft);
-    if (this.sessionId && this.timer) this.unsaved.set(this.sessionId, this.prompt.value);
-    const typedEarly = this.sessionId ? [] : [kept?.sessionId ? undefined : kept?.draft, this.prompt.value];
-    const newer = this.unsaved.get(sessionId);
-    const draft = joined(newer ? { attachments: saved?.attachments, ...newer } : saved, ...typedEarly);
+  /** Switches to the session of a snapshot, with whatever of its text never reached the host. */
+  open(snapshot: Snapshot): void {
+    const { id, draft: saved } = snapshot.state;
+    const { kept, backup } = this;
+    if (kept?.sessionId && filled(kept.draft)) {
+      backup.update(kept.sessionId, { draft: backup.of(kept.sessionId).draft ?? kept.draft });
+    }
+    const { draft: newer, sending = [] } = backup.of(id);
+    const lost = sending.filter((one) => !arrived(one, snapshot)).map(({ prompt }) => prompt);
+    const early = this.sessionId ? undefined : filled(joined(kept?.sessionId ? EMPTY : kept?.draft, this.prompt.value));
+    // The host's draft is older than any prompt that was being sent.
+    const own = newer ? { attachments: saved?.attachments, ...newer } : lost.length ? undefined : saved;
+    const draft = joined(...lost, own, early);
     const held = this.held.value;
-    this.unsaved.delete(sessionId);
+    backup.update(id, { sending: [] });
     this.kept = undefined;
-    this.sessionId = sessionId;
+    this.sessionId = id;
     this.held.value = [];
-    // Sending clears the host's draft, so it is saved again after held prompts.
-    const hostHasIt = !newer && !held.length && typedEarly.every((prompt) => !prompt || isBlank(prompt));
-    this.set(draft, !hostHasIt);
-    return held;
+    for (const prompt of held) void this.deliver(id, { prompt, after: snapshot.total });
+    this.set(draft, Boolean(newer ?? early) || held.length + lost.length > 0);
   }
 
   type(text: string): void {
@@ -68,6 +83,7 @@ export class Draft {
   }
 
   add(more: Prompt): void {
+    if (isBlank(more)) return;
     this.set(joined(this.prompt.value, more));
     this.flush();
   }
@@ -78,26 +94,38 @@ export class Draft {
     this.flush();
   }
 
-  /** After a send, which clears the host's copy too. */
-  clear(): void {
+  /** Empties the composer. If the host refuses the prompt, it comes back ahead of what was typed since. */
+  send(after: number): void {
+    const prompt = this.prompt.value;
+    if (this.sessionId) void this.deliver(this.sessionId, { prompt, after });
+    else this.held.value = [...this.held.value, prompt];
     this.set(EMPTY, false);
   }
 
-  hold(): void {
-    this.held.value = [...this.held.value, this.prompt.value];
-    this.clear();
-  }
-
-  /** Puts back a prompt that could not be sent, ahead of what was typed since. */
-  restore(sessionId: string, prompt: Prompt): void {
-    if (sessionId === this.sessionId) this.set(joined(prompt, this.prompt.value));
-    else this.unsaved.set(sessionId, joined(prompt, this.unsaved.get(sessionId)));
-  }
-
   flush(): void {
-    if (!this.timer) return;
+    const { sessionId, backup } = this;
+    const draft = this.prompt.value;
+    if (!this.timer || !sessionId) return;
     this.cancelSave();
-    this.save(this.prompt.value);
+    this.host.save(draft).then(
+      () => backup.of(sessionId).draft === draft && backup.update(sessionId, { draft: undefined }),
+      // It stays in the backup, and sending it will say what is wrong.
+      () => {},
+    );
+  }
+
+  private async deliver(sessionId: string, sending: Sending): Promise<void> {
+    const { backup } = this;
+    const answer = this.host.send(sending.prompt);
+    backup.update(sessionId, { sending: [...(backup.of(sessionId).sending ?? []), sending] });
+    try {
+      await answer;
+    } catch (error) {
+      this.host.refused(error);
+      if (sessionId === this.sessionId) this.set(joined(sending.prompt, this.prompt.value));
+      else backup.update(sessionId, { draft: joined(sending.prompt, backup.of(sessionId).draft) });
+    }
+    backup.update(sessionId, { sending: backup.of(sessionId).sending?.filter((other) => other !== sending) });
   }
 
   private cancelSave(): void {
@@ -106,13 +134,14 @@ export class Draft {
   }
 
   private set(prompt: Prompt, needsSaving = true): void {
+    const { sessionId, kept } = this;
     this.prompt.value = prompt;
     this.cancelSave();
-    if (needsSaving && this.sessionId) this.timer = setTimeout(() => this.flush(), SAVE_DELAY_MS);
-    const draft = this.sessionId ? prompt : joined(this.kept?.draft, ...this.held.value, prompt);
-    this.storage?.setState({
-      sessionId: this.sessionId ?? this.kept?.sessionId,
-      draft: promptChars(draft) > KEPT_CHARS ? { text: draft.text } : draft,
-    });
+    if (sessionId) {
+      this.backup.update(sessionId, { draft: needsSaving ? prompt : undefined });
+      if (needsSaving) this.timer = setTimeout(() => this.flush(), SAVE_DELAY_MS);
+    }
+    const draft = sessionId ? prompt : joined(kept?.draft, ...this.held.value, prompt);
+    this.storage?.setState({ sessionId: sessionId ?? kept?.sessionId, draft: keepable(draft) });
   }
 }
