@@ -6,6 +6,7 @@ import type { Way } from '../core/state';
 import type { Launcher } from './launcher';
 import type { CatalogSettings, Env, Launch, Problem, Provider, ProviderChoices } from './provider';
 import { settingValues } from './provider-settings';
+import type { RegistryEntry } from './registry';
 import type { Shelf } from './shelf';
 
 export type { Launch, Provider } from './provider';
@@ -16,7 +17,7 @@ export interface CatalogOptions {
   /** Muster's data folder. */
   home: string;
   log: Log;
-  /** Read on each use. Call `reload` when `agents` has changed. */
+  /** Read on each use. Call `reload` when `agents` or `upstream` has changed. */
   settings?(): CatalogSettings;
   /** The variables that the user has stored for a provider. */
   secrets?(id: string): Promise<Env>;
@@ -28,13 +29,10 @@ export interface CatalogOptions {
 /** Every provider, and how to start it. Nothing is read or loaded until first use. */
 export class Catalog implements ProviderDirectory {
   private readonly changes = new Emitter();
-  private readonly firstUse = new Emitter();
   private shelf?: Promise<Shelf>;
   private starter?: Promise<Launcher>;
 
   readonly onChange = this.changes.on;
-  /** Muster is now in use, so background work may begin. */
-  readonly onFirstUse = this.firstUse.on;
   readonly platform: NodeJS.Platform;
 
   constructor(readonly options: CatalogOptions) {
@@ -47,10 +45,7 @@ export class Catalog implements ProviderDirectory {
   }
 
   private async contents() {
-    if (!this.shelf) {
-      this.shelf = import('./shelf').then(({ Shelf }) => new Shelf(this, () => this.changes.fire()));
-      this.firstUse.fire();
-    }
+    this.shelf ??= import('./shelf').then(({ Shelf }) => new Shelf(this, () => this.changes.fire()));
     return (await this.shelf).contents;
   }
 
@@ -77,6 +72,11 @@ export class Catalog implements ProviderDirectory {
       detail: 'Its folder or its entry in muster.agents is gone or has an error.',
       actions: [{ label: 'Open Providers', name: 'open-provider' }],
     });
+  }
+
+  /** What the last good copy of the ACP registry says of it. */
+  async registryEntry({ manifest }: Provider): Promise<RegistryEntry | undefined> {
+    return (await this.contents()).registry.find(({ id }) => id === manifest.registryId);
   }
 
   choices({ id }: Provider): ProviderChoices {
@@ -110,7 +110,7 @@ export class Catalog implements ProviderDirectory {
 
   async whyUnavailable(id: string, way: Way): Promise<string | undefined> {
     if (!(await this.find(id))) return 'No such provider';
-    return this.withLauncher(id, (launcher, provider) => launcher.whyUnavailable(provider, way));
+    return this.withLauncher(id, async (launcher, provider) => (await launcher.fault(provider, way))?.reason);
   }
 
   /** The whole environment that the agent gets. */

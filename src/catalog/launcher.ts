@@ -5,12 +5,11 @@ import { loginEnv } from '../system/login-env';
 import type { Catalog } from './catalog';
 import { authVariables, inherit, overlay, type Inheritance } from './environment';
 import { locateIde } from './locate-ide';
-import { hasProgram, type Env, type Launch, type Provider } from './provider';
+import { hasProgram, NOT_INSTALLED, type Env, type Launch, type Provider } from './provider';
 import { declaredSettings, deliverSettings, isSet, settingText, settingValues } from './provider-settings';
 import {
   findAgent,
   interpreterFault,
-  NOT_INSTALLED,
   resolve,
   settingsAction,
   Unavailable,
@@ -20,8 +19,8 @@ import {
 import { Versions } from './versions';
 
 export interface AgentEnvironment extends Inheritance {
-  /** Keys that come from the user's shell. They may be billed in place of a subscription. */
-  inheritedKeys: string[];
+  /** Variables whose value is that of the user's shell. */
+  fromShell: string[];
   /** Variables that the user has stored with Muster. */
   stored: string[];
 }
@@ -60,11 +59,10 @@ export class Launcher {
       this.inherited(provider),
       this.catalog.options.secrets?.(provider.id),
     ]);
-    const keys = authVariables(provider).filter(({ name, isKey }) => isKey && env[name] && !own[name] && !stored[name]);
     return {
       env: overlay(this.catalog.platform, env, stored),
       withheld,
-      inheritedKeys: keys.map(({ name }) => name),
+      fromShell: Object.keys(env).filter((name) => !(name in own || name in stored)),
       stored: Object.keys(stored),
     };
   }
@@ -125,16 +123,17 @@ export class Launcher {
     return ways[way] === 'pty' || (ways[way] === 'acp' && !manifest.url);
   }
 
-  async whyUnavailable(provider: Provider, way: Way): Promise<string | undefined> {
-    if (!provider.ways[way]) return `Has no ${way === 'ide' ? 'IDE' : way} mode`;
-    if (provider.manifest.category === 'ide') return (await this.locate(provider)) ? undefined : NOT_INSTALLED;
+  /** What keeps it from opening this way, found without starting it. */
+  async fault(provider: Provider, way: Way): Promise<Unavailable | undefined> {
+    const { name, ways, manifest } = provider;
+    if (!ways[way]) return new Unavailable(`Has no ${way} mode`, `${name} cannot be opened that way.`, {});
+    if (manifest.category === 'ide' && !(await this.locate(provider))) {
+      return new Unavailable(NOT_INSTALLED, `${name} is not installed.`, {});
+    }
     if (!this.startsProgram(provider, way)) return undefined;
     return this.resolve(provider, way).then(
       () => undefined,
-      (error: unknown) => {
-        if (error instanceof Unavailable) return error.reason;
-        throw error;
-      },
+      (error: unknown) => (error instanceof Unavailable ? error : Promise.reject(error)),
     );
   }
 

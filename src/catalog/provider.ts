@@ -49,7 +49,17 @@ export interface CatalogSettings {
   providers?: Record<string, ProviderChoices | undefined>;
   /** Names or patterns of further variables that every agent inherits. */
   passEnv?: string[];
+  upstream?: UpstreamSettings;
 }
+
+/** URLs. An empty one turns its source off. */
+export interface UpstreamSettings {
+  registry?: string;
+  archive?: string;
+}
+
+/** In place of a command: the provider starts only from a copy that Muster has installed. */
+export const MUSTERS_COPY = '{installed}';
 
 export interface Program {
   command: string;
@@ -62,3 +72,5 @@ export type Launch = (Program | { url: string; headers?: Env }) & { meta?: Recor
 
 /** Whether Muster starts a program for it, which IDEs, model servers and remote agents do without. */
 export const hasProgram = (provider: Provider): boolean => Boolean(provider.starts.chat ?? provider.starts.terminal);
+
+export const NOT_INSTALLED = 'Not installed';

@@ -8,7 +8,7 @@ import { expandHome } from '../system/paths';
 import { nodeLaunch } from '../system/processes';
 import { describeInstall, installCommands } from './install-commands';
 import { agentFolder, readInstalled } from './installed';
-import type { Env, Program, Provider } from './provider';
+import { MUSTERS_COPY, NOT_INSTALLED, type Env, type Program, type Provider } from './provider';
 
 /** A failure with a few words for a list, such as "Not installed". */
 export class Unavailable extends Failure {
@@ -20,8 +20,6 @@ export class Unavailable extends Failure {
     super(title, rest);
   }
 }
-
-export const NOT_INSTALLED = 'Not installed';
 
 export const settingsAction = ({ id }: Provider): Action => ({
   label: 'Open Provider Settings',
@@ -126,9 +124,9 @@ function notInstalled({ provider, platform }: Lookup, way: Way, command: string,
   }
   const [best] = isShipped ? installCommands(manifest, platform) : [];
   const canInstall = isShipped && (best ?? manifest.registryId);
-  const isPath = /[\\/]/.test(command);
+  const fault = `“${command}” is ${/[\\/]/.test(command) ? 'not an executable file' : 'not on your shell’s PATH'}.`;
   return new Unavailable(NOT_INSTALLED, `${name} is not installed.`, {
-    detail: `“${command}” is ${isPath ? 'not an executable file' : 'not on your shell’s PATH'}.${best ? ' To install it:' : ''}`,
+    detail: command === MUSTERS_COPY ? 'It comes from the ACP registry.' : fault + (best ? ' To install it:' : ''),
     output: best && describeInstall(best),
     actions: [...(canInstall ? [installAction(provider, way, 'Install…')] : []), RETRY, settingsAction(provider)],
   });

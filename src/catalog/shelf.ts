@@ -6,7 +6,9 @@ import { privateFolder } from '../system/files';
 import type { Catalog } from './catalog';
 import { readTier, type Folder, type TierOptions } from './folders';
 import { describeProblem, type Problem } from './provider';
+import type { RegistryEntry } from './registry';
 import { combine, type ProviderIndex } from './tiers';
+import { readUpstream, registryFolders, upstreamFolder } from './upstream-copy';
 
 /** A save or a copy is several events. They are read as one. */
 const SETTLE_MS = 50;
@@ -14,6 +16,7 @@ const SETTLE_MS = 50;
 interface Contents {
   index: ProviderIndex;
   problems: Problem[];
+  registry: RegistryEntry[];
 }
 
 export class Shelf {
@@ -44,25 +47,30 @@ export class Shelf {
     const problems: Problem[] = [];
     const tier = this.tierOptions(problems);
     const stale = this.watchers.splice(0);
-    await privateFolder(userFolder).catch((error) => options.log.warn(messageOf(error)));
-    const [builtIn, user] = await Promise.all([
+    const { agents = {}, upstream: sources = {} } = options.settings?.() ?? {};
+    await privateFolder(upstreamFolder(options.home)).catch((error) => options.log.warn(messageOf(error)));
+    this.watch(upstreamFolder(options.home), /^\w+\.json$/); // Another window may swap a copy.
+    const [builtIn, upstream, user] = await Promise.all([
       this.builtIn,
+      readUpstream(options.home, sources, tier),
       readTier(userFolder, 'user', { ...tier, visit: (folder) => this.watch(folder) }),
     ]);
     for (const watcher of stale) watcher.close();
     problems.push(...builtIn.problems);
-    const index = combine([...builtIn.folders, ...user], options.settings?.().agents ?? {}, problems);
+    const { registry } = upstream;
+    const folders = [...builtIn.folders, ...upstream.folders, ...user];
+    const index = combine([...registryFolders(options.home, registry, folders), ...folders], agents, problems);
     const lines = problems.map(describeProblem);
     for (const line of lines) if (!this.reported.has(line)) options.log.warn(`Provider not loaded: ${line}`);
     this.reported = new Set(lines);
-    return { index, problems };
+    return { index, problems, registry };
   }
 
   /** One watcher per folder: a recursive one would descend into every provider's node_modules. */
-  private watch(folder: string): void {
+  private watch(folder: string, names = /^[^.]/): void {
     if (this.disposed) return;
     const onEvent = (_event: string, name: string | null) => {
-      if (name?.startsWith('.')) return;
+      if (name && !names.test(name)) return;
       clearTimeout(this.timer);
       this.timer = setTimeout(() => void this.reload(), SETTLE_MS).unref();
     };

@@ -12,7 +12,7 @@ export function createCatalog(context: vscode.ExtensionContext, log: Log): Catal
     log,
     settings() {
       const settings = vscode.workspace.getConfiguration('muster');
-      return { agents: settings.get('agents'), providers: settings.get('providers'), passEnv: settings.get('passEnv') };
+      return { agents: settings.get('agents'), providers: settings.get('providers'), passEnv: settings.get('passEnv'), upstream: settings.get('upstream') };
     },
     secrets: (id) => storedVariables(context.secrets, id),
   });
@@ -21,7 +21,7 @@ export function createCatalog(context: vscode.ExtensionContext, log: Log): Catal
     context.secrets.onDidChange(() => catalog.changed()),
     vscode.workspace.onDidChangeConfiguration((event) => {
       const affects = (name: string) => event.affectsConfiguration(`muster.${name}`);
-      if (affects('agents')) void catalog.reload();
+      if (['agents', 'upstream'].some(affects)) void catalog.reload();
       else if (['providers', 'passEnv', 'defaultProvider'].some(affects)) catalog.changed();
     }),
   );

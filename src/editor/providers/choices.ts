@@ -1,0 +1,25 @@
+// Writes the user's choices for a provider into the `muster.providers` setting.
+import * as vscode from 'vscode';
+import type { ProviderChoices } from '../../catalog/provider';
+
+let writing: Promise<unknown> = Promise.resolve();
+
+/** Drops what is empty, so that settings.json holds only what the user has chosen. */
+const pruned = (_key: string, value: unknown) =>
+  value === '' || (value && typeof value === 'object' && Object.values(value).every((inner) => pruned('', inner) === undefined))
+    ? undefined
+    : value;
+
+/** One write at a time, as each replaces the whole setting. */
+export function changeChoices(id: string, change: (old: ProviderChoices) => ProviderChoices): Promise<void> {
+  const write = async () => {
+    const settings = vscode.workspace.getConfiguration('muster');
+    const all = settings.get<Record<string, ProviderChoices>>('providers', {});
+    const old = all[id] ?? {};
+    const text: string | undefined = JSON.stringify({ ...all, [id]: { ...old, ...change(old) } }, pruned);
+    await settings.update('providers', text && JSON.parse(text), vscode.ConfigurationTarget.Global);
+  };
+  const written = writing.then(write);
+  writing = written.catch(() => {});
+  return written;
+}
