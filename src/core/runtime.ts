@@ -28,6 +28,8 @@ export interface SessionContext extends Place {
   history(limit?: number, options?: { rewound: boolean }): Promise<Item[]>;
   /** Takes the first waiting prompt out of the queue, for an agent that is given it at launch. */
   takePrompt(): Prompt | undefined;
+  /** Takes what Muster has to tell the agent, for a prompt that did not come through `Link.prompt`. */
+  takePreamble(): string | undefined;
   /** For a prompt that did not come through `Link.prompt`: resolves when the agent may start changing files. */
   beforeTurn(): Promise<void>;
   /** Aborted when the session lets go, also while it is still opening. */

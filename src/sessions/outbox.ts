@@ -86,6 +86,12 @@ export class Outbox {
     return prompt;
   }
 
+  takePreamble(): string | undefined {
+    const { preamble } = this.cell.value;
+    this.cell.update({ preamble: undefined });
+    return preamble;
+  }
+
   private get agentIsFree(): boolean {
     const { status } = this.cell.value;
     return status === 'idle' || status === 'failed';

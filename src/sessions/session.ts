@@ -69,6 +69,7 @@ export class Session {
         options: this.state.options,
         history: (limit, options) => this.history(limit, options),
         takePrompt: () => this.outbox.take(),
+        takePreamble: () => this.outbox.takePreamble(),
         beforeTurn: () => this.beforeTurn(),
       }),
       receive: (event) => {
