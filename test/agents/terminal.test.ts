@@ -5,21 +5,30 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { reaches, shown } from '../support/acp-window';
 import { prepareAgents } from '../support/real-agents';
+import { writeFiles } from '../support/temp';
 import { press, screenOf, screenShows, terminalWindow } from '../support/terminal-window';
 import { until } from '../support/until';
 
 /** The agents ignore keys for a moment after a dialog opens, so that typing ahead answers nothing. */
 const DIALOG_GUARD_MS = 500;
 
+/** With any plugin, OpenCode waits for an npm install unless this looks done. */
+const dependencies = { '@opencode-ai/plugin': '*' };
+const PLUGIN_SDK = {
+  '.config/opencode/node_modules/.keep': '',
+  '.config/opencode/package.json': { dependencies },
+  '.config/opencode/package-lock.json': { packages: { '': { dependencies } } },
+};
+
 const AGENTS = {
   claude: { dialog: /Do you want to/ },
   codex: { dialog: /Would you like to/, startsWith: /Trust all and continue/ },
   gemini: { dialog: /Allow once/ },
-  opencode: { dialog: /Allow once/ },
+  opencode: { dialog: /Allow once/, homeFiles: PLUGIN_SDK },
   qwen: { dialog: /Yes, allow once/ },
 };
 
-for (const [name, { dialog, startsWith }] of Object.entries(AGENTS)) {
+for (const [name, { dialog, startsWith, homeFiles = {} }] of Object.entries(AGENTS)) {
   describe(`The terminal UI of ${name}`, function () {
     this.timeout(60_000);
     let rig, window, session;
@@ -33,6 +42,7 @@ for (const [name, { dialog, startsWith }] of Object.entries(AGENTS)) {
 
     before(async () => {
       rig = await prepareAgents([name]);
+      writeFiles(rig.home, homeFiles);
       window = terminalWindow({ files: {}, env: rig.env }, rig.folder);
       session = await window.create(name);
     });
@@ -56,7 +66,7 @@ for (const [name, { dialog, startsWith }] of Object.entries(AGENTS)) {
         await answerInTerminal(dialog, '\r');
       }
       await reaches(session, 'idle');
-      assert.deepEqual(statuses.slice(statuses.indexOf('working')), [
+      assert.deepEqual(statuses.slice(statuses.lastIndexOf('unknown') + 1), [
         'working',
         'waiting',
         'working',

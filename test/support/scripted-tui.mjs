@@ -101,7 +101,6 @@ function read(data) {
   if (unread.includes('\x1b[200~') && !unread.includes('\x1b[201~')) return;
   const whole = unread;
   unread = '';
-  // eslint-disable-next-line no-control-regex
   for (const piece of whole.split(/(\x1b\[20[01]~|\r)/).filter(Boolean)) {
     if (onKey) onKey(piece);
     else if (piece === '\x1b[200~') pasting = true;

@@ -93,7 +93,6 @@ export function terminalWindow(options: TerminalHostOptions = {}, folder = tempF
 export function screenOf(session: Session): string {
   let screen = '';
   session.link?.terminal?.attach((data) => void (screen += data)).dispose();
-  // eslint-disable-next-line no-control-regex
   return screen.replace(/\x1b\[\d*C/g, ' ').replace(/\x1b\[[\d;?]*\w/g, '');
 }
 

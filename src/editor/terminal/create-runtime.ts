@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { PtyRuntime } from '../../runtimes/pty/runtime';
+import type { Runtime } from '../../core/runtime';
 import { musterHome } from '../../system/paths';
 import type { Editor } from '../editor';
 import type { TerminalTabs } from './terminal-tabs';
@@ -25,8 +25,9 @@ async function mayInstallHooks({ context }: Editor, { id, name }: { id: string; 
   return picked?.title === install;
 }
 
-export const createRuntime = (editor: Editor, tabs: TerminalTabs): PtyRuntime =>
-  new PtyRuntime({
+export async function createRuntime(editor: Editor, tabs: TerminalTabs): Promise<Runtime> {
+  const { PtyRuntime } = await editor.runtimes.pty();
+  return new PtyRuntime({
     catalog: editor.catalog,
     home: musterHome(),
     log: editor.log,
@@ -34,3 +35,4 @@ export const createRuntime = (editor: Editor, tabs: TerminalTabs): PtyRuntime =>
     mcpServers: async (cwd) => (await import('../acp/mcp-servers')).mcpServersFor(editor, cwd),
     sizeOf: (sessionId) => tabs.sizeOf(sessionId),
   });
+}

@@ -71,6 +71,8 @@ export class HookReports {
     if (!this.follow(meaning, payload)) return void status.dialogs.drop(({ touched }) => touched);
     switch (meaning) {
       case 'prompt':
+        // Some agents also submit each tool's result, as an empty prompt.
+        if (promptOf(payload) === '') return status.working();
         tools.forget();
         return status.prompted(promptOf(payload), () =>
           Promise.race([context.beforeTurn(), sleep(SNAPSHOT_WAIT_MS, undefined, { ref: false })]),

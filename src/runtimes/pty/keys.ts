@@ -1,5 +1,3 @@
-/* eslint-disable no-control-regex -- Terminal input is made of control characters. */
-
 /** What the user's input may have done to the agent. */
 export type Key =
   /** Esc or Ctrl+C. */

@@ -47,6 +47,7 @@ interface OpenCall {
   id: string;
   /** What it acts on, by which a later payload with no id is paired with it. */
   subject: string;
+  started?: boolean;
   asked?: boolean;
 }
 
@@ -63,8 +64,11 @@ export class ToolCalls {
   start(payload: Payload): void {
     const described = this.describe(payload);
     if (!described) return;
-    const id = textAt(payload, 'tool_use_id') ?? randomUUID();
-    this.open.push({ id, subject: described.subject });
+    // Some agents ask first and announce the call afterwards.
+    const asked = this.open.find((it) => it.subject === described.subject && !it.started);
+    const id = asked?.id ?? textAt(payload, 'tool_use_id') ?? randomUUID();
+    if (asked) asked.started = true;
+    else this.open.push({ id, subject: described.subject, started: true });
     this.emit({ type: 'tool', id, announces: true, call: { ...described.call, status: 'in_progress' } });
   }
 
