@@ -1,5 +1,5 @@
 // The text of "Muster: Doctor". It holds the names of variables and never their values, so it can go into a bug report.
-import { HOOK_WORDS, type ProviderRow } from '../core/providers-page';
+import { HOOK_WORDS, WAY_NAMES, type ProviderRow } from '../core/providers-page';
 import type { Catalog } from './catalog';
 import { describeProblem, NOT_INSTALLED, type Provider } from './provider';
 import { providerDetails, providerRow, providerVersion } from './status';
@@ -8,8 +8,6 @@ const LABEL_WIDTH = 11;
 const LINE_WIDTH = 100;
 /** Each asks a program for its version, and an agent can take hundreds of megabytes to say it. */
 const AT_ONCE = 4;
-
-const WAY_NAMES = { chat: 'Chat', terminal: 'Terminal', ide: 'IDE' };
 
 function wrapped(text: string, indent: number): string {
   const lines = text.match(new RegExp(`\\S.{0,${LINE_WIDTH - indent}}(?=\\s|$)|\\S+`, 'g')) ?? [];
@@ -33,8 +31,14 @@ async function section(catalog: Catalog, provider: Provider, row: ProviderRow, c
     ...starts.flatMap(({ way, target, fault }) => line(WAY_NAMES[way], target ?? fault)),
     ...line('Version', found ? found.version + note : environment && !copy && 'Unknown'),
     ...line('Copy', copy && `Muster keeps ${copy.version}`),
-    ...line('Hooks', hooks && [HOOK_WORDS[hooks.state], hooks.problem ?? hooks.files.join(' ')].filter(Boolean).join(': ')),
-    ...line('API key', inherited[0] && `${inherited.join(', ')} from your shell, which may be billed instead of a subscription`),
+    ...line(
+      'Hooks',
+      hooks && [HOOK_WORDS[hooks.state], hooks.problem ?? hooks.files.join(' ')].filter(Boolean).join(': '),
+    ),
+    ...line(
+      'API key',
+      inherited[0] && `${inherited.join(', ')} from your shell, which may be billed instead of a subscription`,
+    ),
     ...line('Stored', stored.join(' ')),
     ...line('Passed', environment?.passed.join(' ')),
     ...line('Withheld', environment && (environment.withheld.join(' ') || 'Nothing')),
@@ -42,9 +46,17 @@ async function section(catalog: Catalog, provider: Provider, row: ProviderRow, c
 }
 
 export async function doctorReport(catalog: Catalog, cwd?: string): Promise<string> {
-  const [providers, problems, launcher] = await Promise.all([catalog.providers(), catalog.problems(), catalog.launcher()]);
-  const all = await Promise.all(providers.map(async (provider) => ({ provider, row: await providerRow(catalog, provider) })));
-  const present = all.filter(({ row, provider }) => row.status !== NOT_INSTALLED && provider.manifest.category !== 'extension');
+  const [providers, problems, launcher] = await Promise.all([
+    catalog.providers(),
+    catalog.problems(),
+    catalog.launcher(),
+  ]);
+  const all = await Promise.all(
+    providers.map(async (provider) => ({ provider, row: await providerRow(catalog, provider) })),
+  );
+  const present = all.filter(
+    ({ row, provider }) => row.status !== NOT_INSTALLED && provider.manifest.category !== 'extension',
+  );
   const sections: string[] = [];
   const queue = present.entries();
   const work = async () => {

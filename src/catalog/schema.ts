@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { ideFields } from './ide/schema';
 import { configRootSchema, hooksSchema, terminalSchema } from './terminal-schema';
+import { trustSchema } from './trust-schema';
 
 const text = z.string().min(1);
 const strings = z.array(z.string());
@@ -155,6 +156,7 @@ export const manifestSchema = z.looseObject({
   terminal: terminalSchema.optional(),
   hooks: hooksSchema.optional(),
   configRoot: configRootSchema.optional(),
+  trust: trustSchema.optional(),
   ...ideFields,
 });
 

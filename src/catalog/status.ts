@@ -39,7 +39,11 @@ export async function providerRow(catalog: Catalog, provider: Provider): Promise
     waysOf(provider).map(async (way) => {
       const fault = await launcher.fault(provider, way);
       const offersInstall = fault?.notice.actions?.some(({ name }) => name.startsWith('install-'));
-      return { way, reason: fault?.reason, installable: way === 'ide' ? Boolean(fault) && hasInstaller : Boolean(offersInstall) };
+      return {
+        way,
+        reason: fault?.reason,
+        installable: way === 'ide' ? Boolean(fault) && hasInstaller : Boolean(offersInstall),
+      };
     }),
   );
   const isAbsent = ways.every(({ reason }) => reason === NOT_INSTALLED);
@@ -73,7 +77,9 @@ function settingFields(catalog: Catalog, provider: Provider): SettingField[] {
       label,
       description,
       options: options?.map((option) =>
-        typeof option === 'string' ? { value: option, label: option } : { ...option, label: option.label ?? option.value },
+        typeof option === 'string'
+          ? { value: option, label: option }
+          : { ...option, label: option.label ?? option.value },
       ),
       value: values[key] as SettingValue | undefined,
     }));

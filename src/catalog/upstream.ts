@@ -33,7 +33,10 @@ async function withSource(catalog: Catalog, name: SourceName, work: (source: Sou
   const url = settings?.().upstream?.[name];
   if (!url) return;
   const folder = await privateFolder(copyPath(home, name, ''));
-  const release = await lock(folder, { retries: { retries: 20, minTimeout: 50, maxTimeout: 2000 }, onCompromised() {} });
+  const release = await lock(folder, {
+    retries: { retries: 20, minTimeout: 50, maxTimeout: 2000 },
+    onCompromised() {},
+  });
   try {
     const source = await readSource(home, name, url);
     const before = { ...source };

@@ -1,6 +1,8 @@
 // What the Providers page and its host say to each other. No key's value ever travels to the page.
 import type { Way } from './state';
 
+export const WAY_NAMES: Record<Way, string> = { chat: 'Chat', terminal: 'Terminal', ide: 'IDE' };
+
 export interface ProviderRow {
   id: string;
   name: string;

@@ -53,7 +53,11 @@ export async function download(url: string, file: string, options: DownloadOptio
         yield chunk;
       }
     };
-    await pipeline(measured(Readable.fromWeb(response.body as ReadableStream)), createWriteStream(file, { mode: 0o600 }), { signal });
+    await pipeline(
+      measured(Readable.fromWeb(response.body as ReadableStream)),
+      createWriteStream(file, { mode: 0o600 }),
+      { signal },
+    );
     return { digest: hash.digest(), etag: response.headers.get('etag') ?? undefined };
   } catch (error) {
     options.signal?.throwIfAborted();

@@ -26,7 +26,11 @@ export function thisSystem(): System {
   if (os !== 'linux') return { os, cpu };
   // The report would otherwise look up a host name for every open socket.
   const report = Object.assign(process.report, { excludeNetwork: true }).getReport();
-  return { os, cpu, libc: (report as { header: Record<string, unknown> }).header.glibcVersionRuntime ? 'glibc' : 'musl' };
+  return {
+    os,
+    cpu,
+    libc: (report as { header: Record<string, unknown> }).header.glibcVersionRuntime ? 'glibc' : 'musl',
+  };
 }
 
 export const suits = (locked: LockedPackage, system: System): boolean =>
@@ -71,7 +75,13 @@ export async function fillWithAdapter(
       sizes[index] = received;
       report();
     };
-    const got = await download(url, file, { headers, signal, onProgress, hash: 'sha512', maxBytes: MAX_DOWNLOAD_BYTES });
+    const got = await download(url, file, {
+      headers,
+      signal,
+      onProgress,
+      hash: 'sha512',
+      maxBytes: MAX_DOWNLOAD_BYTES,
+    });
     if (`sha512-${got?.digest.toString('base64')}` !== integrity) {
       throw new Failure(`${name} ${version} is not the package that was pinned.`, {
         detail: 'Its checksum differs, so nothing was installed.',

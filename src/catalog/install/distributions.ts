@@ -61,15 +61,27 @@ function chooseProgram(programs: string[], { spec, preferred }: PackageInstall):
 export async function fillWithNpm(folder: string, install: PackageInstall, job: Job): Promise<string> {
   const { tool, spec, env, platform } = install;
   await writeJson(join(folder, 'package.json'), { private: true });
-  await runTool([tool, 'install', '--prefix', folder, '--no-audit', '--no-fund', '--loglevel=http', spec], folder, env, job);
+  await runTool(
+    [tool, 'install', '--prefix', folder, '--no-audit', '--no-fund', '--loglevel=http', spec],
+    folder,
+    env,
+    job,
+  );
   const name = packageName(spec);
-  const { bin = {} } = (await readJsonc(join(folder, 'node_modules', name, 'package.json'))) as { bin?: object | string };
+  const { bin = {} } = (await readJsonc(join(folder, 'node_modules', name, 'package.json'))) as {
+    bin?: object | string;
+  };
   const program = chooseProgram(typeof bin === 'string' ? [basename(name)] : Object.keys(bin), install);
   return join('node_modules', '.bin', platform === 'win32' ? `${program}.cmd` : program);
 }
 
 export async function fillWithUv(folder: string, install: PackageInstall, job: Job): Promise<string> {
   const places = { UV_TOOL_DIR: join(folder, 'tools'), UV_TOOL_BIN_DIR: join(folder, 'bin') };
-  await runTool([install.tool, 'tool', 'install', install.spec.replace('@', '==')], folder, { ...install.env, ...places }, job);
+  await runTool(
+    [install.tool, 'tool', 'install', install.spec.replace('@', '==')],
+    folder,
+    { ...install.env, ...places },
+    job,
+  );
   return join('bin', chooseProgram((await readdir(places.UV_TOOL_BIN_DIR).catch(ifMissing)) ?? [], install));
 }

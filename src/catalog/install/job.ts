@@ -31,7 +31,10 @@ export async function runTool([program, ...args]: string[], cwd: string, env: En
   let output = '';
   const onOutput = (chunk: string) => {
     output = (output + chunk).slice(-OUTPUT_TAIL);
-    const line = stripVTControlCharacters(chunk).trim().split(/[\r\n]/).at(-1);
+    const line = stripVTControlCharacters(chunk)
+      .trim()
+      .split(/[\r\n]/)
+      .at(-1);
     if (line) job.report(line);
   };
   for (const stream of [stdout, stderr]) stream.setEncoding('utf8').on('data', onOutput);

@@ -18,7 +18,9 @@ export async function readNpmConfig(env: Env): Promise<NpmConfig> {
   const home = env.HOME ?? env.USERPROFILE ?? homedir();
   const file = expandHome(new Map(variables).get('userconfig') ?? join(home, '.npmrc'), home);
   const expand = (text: string) => text.replace(/\$\{(\w+)\??\}/g, (_, name: string) => env[name] ?? '');
-  const lines = ((await readText(file)) ?? '').matchAll(/^[ \t]*([^#;=\s]+)[ \t]*=[ \t]*(?:"(.*)"|'(.*)'|([^#;\s]*))/gm);
+  const lines = ((await readText(file)) ?? '').matchAll(
+    /^[ \t]*([^#;=\s]+)[ \t]*=[ \t]*(?:"(.*)"|'(.*)'|([^#;\s]*))/gm,
+  );
   const settings = [...lines].map(([, key, ...values]) => [expand(key!), expand(values.join(''))] as const);
   return new Map([...settings, ...variables]);
 }
@@ -42,5 +44,8 @@ export function tarballRequest(config: NpmConfig, name: string, version: string)
   const url = URL.parse(`${registry.replace(/\/+$/, '')}/${name}/-/${name.split('/').at(-1)}-${version}.tgz`);
   if (!url) throw new Error('The registry in your npm settings is not a URL.');
   const credentials = authorization(config, url);
-  return { url: url.href.replace(/\/\/[^/]*@/, '//'), headers: credentials ? { authorization: credentials } : undefined };
+  return {
+    url: url.href.replace(/\/\/[^/]*@/, '//'),
+    headers: credentials ? { authorization: credentials } : undefined,
+  };
 }

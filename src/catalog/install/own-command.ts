@@ -18,7 +18,9 @@ export class NeedsElevation extends Failure {}
 /** sudo wants a password, which the user can give it in a terminal that runs `command`. */
 export class NeedsPassword extends Failure {
   constructor(readonly command: string[]) {
-    super('sudo needs your password.', { detail: 'Muster does not handle passwords, but you can give it in a terminal.' });
+    super('sudo needs your password.', {
+      detail: 'Muster does not handle passwords, but you can give it in a terminal.',
+    });
   }
 }
 

@@ -86,7 +86,9 @@ async function registryPlans(catalog: Catalog, provider: Provider, env: Env): Pr
   if (binary) {
     const checksum = binary.sha256 ? `SHA-256: ${binary.sha256}` : 'The registry gives no checksum for it.';
     const source = `Download: ${binary.archive}\n${checksum}\nProgram: ${binary.cmd}`;
-    plans.push(plan('ACP registry, as a download', source, binary, (folder, job) => fillWithBinary(folder, binary, job)));
+    plans.push(
+      plan('ACP registry, as a download', source, binary, (folder, job) => fillWithBinary(folder, binary, job)),
+    );
   }
   const preferred = [provider.starts.chat?.command ?? [], provider.manifest.binaries ?? []].flat();
   const packaged = [
@@ -149,6 +151,10 @@ export async function selfUpdate(catalog: Catalog, provider: Provider): Promise<
   const { update } = provider.manifest;
   const program = update && (await catalog.locate(provider.id));
   if (!program) return undefined;
-  const own = { command: [program, ...update.args], env: await installerEnv(catalog, provider), platform: catalog.platform };
+  const own = {
+    command: [program, ...update.args],
+    env: await installerEnv(catalog, provider),
+    platform: catalog.platform,
+  };
   return { label: 'Its own updater', shown: commandLine(own.command), run: (job) => runOwnCommand(own, job) };
 }

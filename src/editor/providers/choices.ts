@@ -5,8 +5,9 @@ import type { ProviderChoices } from '../../catalog/provider';
 let writing: Promise<unknown> = Promise.resolve();
 
 /** Drops what is empty, so that settings.json holds only what the user has chosen. */
-const pruned = (_key: string, value: unknown) =>
-  value === '' || (value && typeof value === 'object' && Object.values(value).every((inner) => pruned('', inner) === undefined))
+const pruned = (_key: string, value: unknown): unknown =>
+  value === '' ||
+  (value && typeof value === 'object' && Object.values(value).every((inner) => pruned('', inner) === undefined))
     ? undefined
     : value;
 

@@ -12,7 +12,12 @@ export function createCatalog(context: vscode.ExtensionContext, log: Log): Catal
     log,
     settings() {
       const settings = vscode.workspace.getConfiguration('muster');
-      return { agents: settings.get('agents'), providers: settings.get('providers'), passEnv: settings.get('passEnv'), upstream: settings.get('upstream') };
+      return {
+        agents: settings.get('agents'),
+        providers: settings.get('providers'),
+        passEnv: settings.get('passEnv'),
+        upstream: settings.get('upstream'),
+      };
     },
     secrets: (id) => storedVariables(context.secrets, id),
   });

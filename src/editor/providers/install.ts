@@ -170,7 +170,9 @@ export const update = (editor: Editor, id: string, what: 'copy' | 'self'): Promi
   carryOut(editor, id, 'Update', async (provider) => {
     const { catalog } = editor;
     const copy = await readInstalled(catalog.options.home, provider.id);
-    const plan = await (what === 'self' ? selfUpdate(catalog, provider) : copy && copyUpdate(catalog, provider, copy.version));
+    const plan = await (what === 'self'
+      ? selfUpdate(catalog, provider)
+      : copy && copyUpdate(catalog, provider, copy.version));
     return plan ? [plan] : [];
   });
 

@@ -16,7 +16,8 @@ import { install, isInstalling, uninstall, update } from './install';
 import { storeVariable } from './stored-keys';
 import { checkSources, reviewUpstream } from './upstream';
 
-const run = async (command: string, ...args: unknown[]) => void (await vscode.commands.executeCommand(command, ...args));
+const run = async (command: string, ...args: unknown[]) =>
+  void (await vscode.commands.executeCommand(command, ...args));
 
 const settingsOf = (folder?: vscode.Uri) => vscode.workspace.getConfiguration('muster', folder);
 
@@ -97,7 +98,9 @@ export function pageCalls(editor: Editor): ProvidersCalls {
     openManifest: async (id) => run('vscode.open', vscode.Uri.file((await catalog.provider(id)).file)),
     async openProblem(file) {
       if (!(await catalog.problems()).some((problem) => problem.file === file)) return;
-      await (isAbsolute(file) ? run('vscode.open', vscode.Uri.file(file)) : run('workbench.action.openSettings', 'muster.agents'));
+      await (isAbsolute(file)
+        ? run('vscode.open', vscode.Uri.file(file))
+        : run('workbench.action.openSettings', 'muster.agents'));
     },
     reviewUpstream: () => reviewUpstream(editor),
     newProvider: () => run('muster.newProvider'),

@@ -22,7 +22,9 @@ export function register(editor: Editor): void {
     event({ state }, { type }) {
       if (type === 'prompt') noteUsed(context, state.providerId);
       if (type !== 'turn-end') return;
-      import('./upstream').then(({ checkSources }) => checkSources(editor)).catch((error) => log.warn(messageOf(error)));
+      import('./upstream')
+        .then(({ checkSources }) => checkSources(editor))
+        .catch((error) => log.warn(messageOf(error)));
     },
   });
   context.subscriptions.push(inUse);

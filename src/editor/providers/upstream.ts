@@ -25,7 +25,12 @@ export async function reviewUpstream({ catalog }: Editor): Promise<void> {
     ...(more > 0 ? [`and ${more} more`] : []),
   ].join('\n');
   const question = `Use these providers from ${new URL(url).host}?`;
-  const answer = await vscode.window.showWarningMessage(question, { modal: true, detail }, 'Show the Changes', 'Use Them');
+  const answer = await vscode.window.showWarningMessage(
+    question,
+    { modal: true, detail },
+    'Show the Changes',
+    'Use Them',
+  );
   if (answer === 'Use Them') return acceptUpstream(catalog, hash);
   if (!answer) return;
   const uri = (path?: string) => (path ? vscode.Uri.file(path) : undefined);
