@@ -1,7 +1,6 @@
 import * as vscode from 'vscode';
 import type { Program } from '../../catalog/provider';
 import type { Runtime } from '../../core/runtime';
-import { AcpRuntime } from '../../runtimes/acp/acp-runtime';
 import type { AcpHost, Key } from '../../runtimes/acp/host';
 import { isInside } from '../../system/paths';
 import type { Editor } from '../editor';
@@ -40,7 +39,8 @@ function otherFolders(cwd: string): string[] {
   return folders.some((folder) => isInside(folder, cwd)) ? folders.filter((folder) => !isInside(cwd, folder)) : [];
 }
 
-export function createRuntime(editor: Editor): Runtime {
+export async function createRuntime(editor: Editor): Promise<Runtime> {
+  const { AcpRuntime } = await editor.runtimes.acp();
   const { context, log, catalog } = editor;
   return new AcpRuntime({
     log,

@@ -49,15 +49,25 @@ function firstUnknown(turns: Turn[], prompts: string[]): number {
   return last + 1 + unmatched;
 }
 
-/** No tool call of the past is still running. */
-function closingOpenTools(events: SessionEvent[]): SessionEvent[] {
+/** No tool call or subagent of the past is still running. */
+function settled(events: SessionEvent[]): SessionEvent[] {
   const done = new Map<string, boolean>();
+  const subagents = new Set<string>();
   for (const event of events) {
+    if (event.type === 'subagent') subagents.add(event.id);
     if (event.type !== 'tool' || (!event.call.status && done.has(event.id))) continue;
     done.set(event.id, event.call.status === 'completed' || event.call.status === 'failed');
   }
   const open = [...done].filter(([, isDone]) => !isDone);
-  return [...events, ...open.map(([id]): SessionEvent => ({ type: 'tool', id, call: { status: 'unfinished' } }))];
+  return [
+    ...events,
+    ...open.map(([id]): SessionEvent => ({ type: 'tool', id, call: { status: 'unfinished' } })),
+    ...[...subagents].map((id): SessionEvent => ({
+      type: 'subagent',
+      id,
+      subagent: { state: 'idle', stoppable: false },
+    })),
+  ];
 }
 
 /** Of a `session/load` replay, the turns that the stored transcript lacks, such as those held in a terminal. */
@@ -65,7 +75,7 @@ export function missingTurns(replay: SessionEvent[], stored: Item[]): SessionEve
   const prompts = stored.flatMap((item) => (item.kind === 'user' && !item.parent ? squeeze(item.text) : []));
   const turns = turnsOf(replay);
   const from = prompts.length || hasReplies(stored) ? firstUnknown(turns, prompts) : 0;
-  return closingOpenTools(turns.slice(from).flatMap((turn) => turn.events));
+  return settled(turns.slice(from).flatMap((turn) => turn.events));
 }
 
 export const hasReplies = (items: Item[]): boolean => items.some(({ kind }) => kind !== 'user' && kind !== 'notice');

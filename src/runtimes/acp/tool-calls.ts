@@ -17,6 +17,8 @@ const KINDS = [
   'switch_mode',
   'other',
 ] as const;
+/** Agents file some shell commands under what they do. Another tool's `command` is a parameter like any other. */
+const SHELL_KINDS = ['execute', 'read', 'search'] as const;
 const STATUSES = ['pending', 'in_progress', 'completed', 'failed'] as const;
 /** A call is updated while it is among the latest few, even with many subagents at work. */
 const REMEMBERED_CALLS = 500;
@@ -43,7 +45,8 @@ function inputOf(rawInput: unknown, kind?: ToolKind): Pick<ToolCall, 'command' |
   const { command, cmd, args, ...rest } = record(rawInput);
   const given = command ?? cmd;
   const words = (value: unknown) => (Array.isArray(value) ? quote(value.map(String)) : text(value));
-  const line = kind === 'execute' && words(given) ? [words(given), words(args)].filter(Boolean).join(' ') : undefined;
+  const line =
+    oneOf(SHELL_KINDS, kind) && words(given) ? [words(given), words(args)].filter(Boolean).join(' ') : undefined;
   const other = line ? rest : rawInput;
   const isEmpty = typeof other === 'object' && !Object.keys(record(other)).length;
   return { command: line, input: isEmpty ? undefined : JSON.stringify(other, null, 2) };

@@ -104,10 +104,13 @@ describe('ACP sessions', () => {
 
   it('load the whole of a conversation begun outside', async () => {
     const w = await open({ capabilities: { loadSession: true, ...can('resume') } });
-    w.agent.on['session/load'] = replaying(userChunk('Old'), agentChunk('Yes.'));
+    w.agent.on['session/load'] = replaying(userChunk('Old'), agentChunk('Yes.'), {
+      sessionUpdate: 'subagent_update',
+      sessionId: 'child',
+    });
     const session = await w.chat({ agentSessionId: 'outside' });
-    assert.deepEqual(await shown(session), ['user: Old', 'agent: Yes.']);
-    assert.equal(session.state.status, 'idle');
+    assert.deepEqual(await shown(session), ['user: Old', 'agent: Yes.', 'subagent: Subagent']);
+    assert.deepEqual([session.state.status, session.state.subagents], ['idle', []]);
   });
 
   it('say that an agent without loadSession starts afresh', async () => {

@@ -60,7 +60,7 @@ describe('ACP updates', () => {
       call({ toolCallId: '2', kind: 'execute', title: 'git status' }),
       call({ toolCallId: '3', kind: 'edit', rawInput: { command: 'view' } }),
       call({ toolCallId: '4', rawInput: { command: 'git', args: ['commit', '-m', 'a b'] } }),
-      call({ toolCallId: '4', kind: 'execute' }),
+      call({ toolCallId: '4', kind: 'search' }),
     );
     assert.deepEqual(
       items.map((item) => item.command),
