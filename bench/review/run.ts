@@ -17,7 +17,9 @@ const FILES_PER_FOLDER = 20;
 /** Git reads again any file that is as new as its index, and counts in seconds. */
 const SETTLE_MS = 1100;
 
-const { values } = parseArgs({ options: { files: { type: 'string', default: '50000' }, runs: { type: 'string', default: '15' } } });
+const { values } = parseArgs({
+  options: { files: { type: 'string', default: '50000' }, runs: { type: 'string', default: '15' } },
+});
 const runs = Number(values.runs);
 
 const pathOf = (index: number) => {
@@ -33,7 +35,12 @@ async function repository(files: number): Promise<string> {
   }
   await sleep(SETTLE_MS);
   const identity = ['-c', 'user.name=Bench', '-c', 'user.email=bench@example.invalid', '-c', 'gc.auto=0'];
-  for (const args of [['init', '-q'], ['add', '-A'], ['commit', '-qm', 'Start'], ['repack', '-adq', '--window=0']]) {
+  for (const args of [
+    ['init', '-q'],
+    ['add', '-A'],
+    ['commit', '-qm', 'Start'],
+    ['repack', '-adq', '--window=0'],
+  ]) {
     execFileSync('git', [...identity, ...args], { cwd: folder });
   }
   return folder;
@@ -56,7 +63,11 @@ async function compare(snapshots: Snapshots, change: (run: number) => void) {
     snapshot.push(await timed(() => snapshots.take()));
   }
   const round = (value: number) => Number(value.toFixed(2));
-  return { 'git status, ms': round(median(status)), 'snapshot, ms': round(median(snapshot)), ratio: round(median(snapshot) / median(status)) };
+  return {
+    'git status, ms': round(median(status)),
+    'snapshot, ms': round(median(snapshot)),
+    ratio: round(median(snapshot) / median(status)),
+  };
 }
 
 async function main(): Promise<void> {
@@ -70,7 +81,8 @@ async function main(): Promise<void> {
   const reopened = await timed(() => snapshotsOf(large.folder).take());
   await small.take();
   const edit = (run: number) => {
-    for (const index of [1, 2, 3]) appendFileSync(join(large.folder, pathOf(((run * 3 + index) * 997) % files)), '// Edited\n');
+    for (const index of [1, 2, 3])
+      appendFileSync(join(large.folder, pathOf(((run * 3 + index) * 997) % files)), '// Edited\n');
     writeFileSync(join(large.folder, `new-${run}.ts`), `${run}\n`);
   };
   const results = {

@@ -64,7 +64,7 @@ export async function prune(root: string, now = Date.now()): Promise<void> {
   const stores = await storesIn(root);
   if (stores.length === 0 || now - (await changedAt(stamp)) < DAY_MS) return;
   await writeFile(stamp, '');
-  await removeOlder(claimsFolder(root), now - 7 * DAY_MS);
+  await removeOlder(claimsFolder(root), now - KEEP_MS);
   const failures: unknown[] = [];
   for (const store of stores) {
     await removeOlder(sessionsFolder(store), now - KEEP_MS);

@@ -144,7 +144,10 @@ export class Snapshots {
     const found = await scan({ store, folder, indexed: indexed.files, stale, limits });
     found.fresh.delete(MANIFEST);
     const tree = await this.update(indexed, found);
-    if (this.isSmall) this.skipped = await ignoredBeside(folder, indexed.files, found);
+    // Only the next fingerprint needs this, so the prompt does not wait for it.
+    void this.queue.run(async () => {
+      if (this.isSmall) this.skipped = await ignoredBeside(folder, indexed.files, found).catch(() => new Set());
+    });
     this.witnesses = [...found.listings.values()].flatMap(({ witnesses }) => witnesses);
     return { tree, heads: Object.fromEntries([...found.listings].map(([prefix, { head }]) => [prefix, head])) };
   }

@@ -12,9 +12,17 @@ import { plainChoice } from '../../src/core/requests';
 import { quietLog } from '../support/stored';
 
 const SLOW_MS = 40_000;
-const RULES = [{ action: 'allow', kind: 'edit', path: 'hello.txt' }, { action: 'allow', command: 'echo *' }, { action: 'allow', command: 'cat *' }];
+const RULES = [
+  { action: 'allow', kind: 'edit', path: 'hello.txt' },
+  { action: 'allow', command: 'echo *' },
+  { action: 'allow', command: 'cat *' },
+];
 
-for (const [name, way] of [['claude', 'chat'], ['claude', 'terminal'], ['codex', 'chat']]) {
+for (const [name, way] of [
+  ['claude', 'chat'],
+  ['claude', 'terminal'],
+  ['codex', 'chat'],
+]) {
   describe(`review of ${name} as a ${way}`, function () {
     this.timeout(90_000);
     let rig, window;
@@ -59,12 +67,18 @@ for (const [name, way] of [['claude', 'chat'], ['claude', 'terminal'], ['codex',
       if (way === 'chat') {
         // After an undo the agent has either forgotten the turn or is told of it.
         session.send({ text: '[ping] second' });
-        await until('the reply', async () => (await session.history(1))[0].text === 'Pong.' && !session.state.inTurn, SLOW_MS);
+        await until(
+          'the reply',
+          async () => (await session.history(1))[0].text === 'Pong.' && !session.state.inTurn,
+          SLOW_MS,
+        );
       }
       await review.undo(session);
       const forgot = Boolean(session.state.rewound);
       let heard;
-      rig.models[name].on('[again]', { response: ({ messages }) => ((heard ??= JSON.stringify(messages)), { content: 'Here.' }) });
+      rig.models[name].on('[again]', {
+        response: ({ messages }) => ((heard ??= JSON.stringify(messages)), { content: 'Here.' }),
+      });
       session.send({ text: '[again]' });
       await until('the model to be asked', () => heard, SLOW_MS);
       if (forgot) assert.doesNotMatch(heard, /second/);

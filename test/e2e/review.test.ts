@@ -10,11 +10,15 @@ import { commitAll, numbered } from '../unit/review/project';
 
 describe('review in VS Code', function () {
   this.timeout(60_000);
-  const folder = commitAll(tempFolder({ 'src/a.txt': numbered(50), 'gone.txt': 'old\n', 'notes.txt': 'notes\n', '.gitignore': '.env\n' }));
+  const folder = commitAll(
+    tempFolder({ 'src/a.txt': numbered(50), 'gone.txt': 'old\n', 'notes.txt': 'notes\n', '.gitignore': '.env\n' }),
+  );
   let agent, workbench, chat;
 
-  const read = (path, from = folder) => (existsSync(join(from, path)) ? readFileSync(join(from, path), 'utf8') : undefined);
-  const becomes = (path, text, from = folder) => until(`${path} to be ${JSON.stringify(text)}`, () => read(path, from) === text);
+  const read = (path, from = folder) =>
+    existsSync(join(from, path)) ? readFileSync(join(from, path), 'utf8') : undefined;
+  const becomes = (path, text, from = folder) =>
+    until(`${path} to be ${JSON.stringify(text)}`, () => read(path, from) === text);
   const lens = (name) => workbench.page.locator('.codelens-decoration a:visible', { hasText: name });
   const line = (text) => workbench.page.locator('.editor-instance .view-line', { hasText: new RegExp(`^${text}$`) });
   const row = (name) => workbench.treeRows('Changes').and(workbench.treeRow(name));
@@ -28,7 +32,12 @@ describe('review in VS Code', function () {
     await chat.send(prompt);
     const running = await agent.nextTurn();
     writeFiles(folder, files);
-    running.tool(prompt, { title: 'Edit a.txt', kind: 'edit', status: 'completed', locations: [{ path: join(folder, 'src/a.txt') }] });
+    running.tool(prompt, {
+      title: 'Edit a.txt',
+      kind: 'edit',
+      status: 'completed',
+      locations: [{ path: join(folder, 'src/a.txt') }],
+    });
     await during();
     running.say('Done.');
     running.end();
@@ -55,13 +64,17 @@ describe('review in VS Code', function () {
   it("lists a turn's files apart from what the user saved, and undoes and redoes them", async () => {
     await workbench.openFile('notes.txt');
     chat = await newChat(workbench);
-    await turn('Tidy up', { 'src/a.txt': numbered(50, { 2: 'two', 10: 'ten', 20: 'twenty' }), 'made.txt': 'new\n' }, async () => {
-      rmSync(join(folder, 'gone.txt'));
-      await line('notes').click();
-      await workbench.page.keyboard.type(' of mine');
-      await workbench.runCommand('File: Save');
-      await becomes('notes.txt', 'notes of mine\n');
-    });
+    await turn(
+      'Tidy up',
+      { 'src/a.txt': numbered(50, { 2: 'two', 10: 'ten', 20: 'twenty' }), 'made.txt': 'new\n' },
+      async () => {
+        rmSync(join(folder, 'gone.txt'));
+        await line('notes').click();
+        await workbench.page.keyboard.type(' of mine');
+        await workbench.runCommand('File: Save');
+        await becomes('notes.txt', 'notes of mine\n');
+      },
+    );
     await chat.button(/made\.txt/).waitFor();
     await workbench.runCommand('Focus on Changes View');
     await row(/notes\.txt, .*changed by you/).waitFor();
@@ -70,11 +83,17 @@ describe('review in VS Code', function () {
     await workbench.screenshot('review-diff');
 
     await workbench.runCommand('Muster: Undo Last Turn');
-    assert.match(await workbench.dialog.innerText(), /Edited by the agent:\s+• src\/a\.txt[^]*during the turn:\s+• gone\.txt[^]*made\.txt[^]*Left out[^]*notes\.txt/);
+    assert.match(
+      await workbench.dialog.innerText(),
+      /Edited by the agent:\s+• src\/a\.txt[^]*during the turn:\s+• gone\.txt[^]*made\.txt[^]*Left out[^]*notes\.txt/,
+    );
     await workbench.screenshot('review-undo');
     await answer('Undo');
     await chat.button('Redo').waitFor();
-    assert.deepEqual(['src/a.txt', 'gone.txt', 'made.txt', 'notes.txt'].map((path) => read(path)), [numbered(50), 'old\n', undefined, 'notes of mine\n']);
+    assert.deepEqual(
+      ['src/a.txt', 'gone.txt', 'made.txt', 'notes.txt'].map((path) => read(path)),
+      [numbered(50), 'old\n', undefined, 'notes of mine\n'],
+    );
     await workbench.screenshot('review-undone');
     await workbench.runCommand('Muster: Redo');
     await row(/made\.txt/).waitFor();

@@ -113,7 +113,9 @@ export const showConflictsOf = ({ review, session }: SessionReview, outcome: Out
 
 async function report(owner: SessionReview, outcome: Outcome, done: string): Promise<void> {
   if (await showConflictsOf(owner, outcome, done)) return;
-  vscode.window.showInformationMessage(plain(done), 'Redo').then((chosen) => void (chosen && redo(owner).catch(showError)));
+  vscode.window
+    .showInformationMessage(plain(done), 'Redo')
+    .then((chosen) => void (chosen && redo(owner).catch(showError)));
 }
 
 export async function rewindTo(owner: SessionReview, index: number, isLast = false): Promise<void> {

@@ -72,8 +72,13 @@ export async function rulesWarning(session: Session, setting: unknown): Promise<
     const detail = `${problems.join(' ')} Until that is mended, no rule allows anything.`;
     return { severity: 'warning', title: 'The setting muster.rules has a mistake.', detail, actions: [EDIT_RULES] };
   }
+  if (!(await rulesFor(session, rules)).some(({ action }) => action === 'deny')) return undefined;
+  if (session.state.way !== 'chat') {
+    const detail = `Muster cannot see which mode ${session.state.providerName} is in, and rules see only what it asks about.`;
+    return { severity: 'warning', title: 'Your deny rules may not be in force.', detail };
+  }
   const option = unaskingOption(session.state.options);
-  if (!option || !(await rulesFor(session, rules)).some(({ action }) => action === 'deny')) return undefined;
+  if (!option) return undefined;
   const mode = option.category === 'mode' ? `In the mode ${valueNameOf(option)}` : `With ${option.name} on`;
   const certain = bypassesChecks(option);
   return {

@@ -37,13 +37,15 @@ export function reviewObserver(load: () => Promise<Reviews>, log: Log): SessionO
     beforeTurn: (session) => tell(session, (turns) => turns.prepare()),
     deleted: async (sessionId) => (await load()).forget(sessionId),
     event(session, event) {
-      const { turn = 0 } = session.state;
+      const { turn = 0, way } = session.state;
       if (event.type === 'tool') {
         const tool = session.journal.tool(event.id);
         if (tool && editsFiles(tool)) void tell(session, (turns) => turns.edited(tool));
       } else if (event.type === 'prompt' && !event.steered) void tell(session, (turns) => turns.begin(turn));
       else if (event.type === 'turn-end') void tell(session, (turns) => turns.end());
       else if (event.type === 'status' && event.status === 'unknown') void tell(session, (turns) => turns.watch());
+      else if (event.type === 'status' && event.status === 'idle' && way !== 'chat')
+        void tell(session, (turns) => turns.ready());
       else if (event.type === 'report' && 'quota' in event.report) offerHandOff(session, event.report.quota);
     },
   };

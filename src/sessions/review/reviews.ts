@@ -14,7 +14,7 @@ import type { Sessions } from '../sessions';
 import { SessionReview } from './session-review';
 import { Turns } from './turns';
 
-/** Pruning waits until the work that loaded review is well under way. */
+/** Pruning waits until nothing has been recorded for this long. */
 const PRUNE_DELAY_MS = 5 * 60_000;
 
 export interface ReviewsOptions {
@@ -79,7 +79,10 @@ export class Reviews {
     const snapshots = this.snapshotsOf(folder);
     const place = { store: snapshots.store, folder, buffers };
     const review = new Review(place, session.id, (paths) => this.claimForUser(folder, paths));
-    review.onChange(() => this.changed.fire(session));
+    review.onChange(() => {
+      this.pruning.refresh();
+      this.changed.fire(session);
+    });
     return new SessionReview(session, review, new Turns({ session, snapshots, review, claims: this.claims, enabled }));
   }
 

@@ -42,7 +42,7 @@ export class RulesObserver implements SessionObserver {
   };
 
   readonly event: SessionObserver['event'] = (session, event) => {
-    if (event.type === 'report' && event.report.options) this.check(session);
+    if (event.type === 'prompt' || (event.type === 'report' && event.report.options)) this.check(session);
   };
 
   /** Shows or removes the warning that rules are not in force. */

@@ -21,10 +21,12 @@ export const UNDONE_BANNER = 'undone';
 const LISTED_FILES = 50;
 /** A prompt that waits longer than this for its snapshot is told why. */
 const PATIENCE_MS = 1000;
+/** An agent that was not made to wait for a snapshot may have begun to write after this long. */
+const LATE_MS = 3000;
 /** While the user types, a large folder is looked at no more often. Only its first snapshot is much slower than others. */
 const WARM_MS = 60_000;
 /** A snapshot that no prompt has followed by then was for one that never went. */
-const PREPARED_MS = 30_000;
+const PREPARED_MS = 60_000;
 
 /** A stretch of time whose changes are still to be recorded. */
 interface OpenTurn {
@@ -50,7 +52,7 @@ export class Turns {
   private open?: OpenTurn;
   /** From the end of the last turn, for edits that a background task reports after it. */
   private after?: OpenTurn;
-  private prepared?: Snapshot;
+  private prepared?: { snapshot?: Snapshot; readyAt: number };
   private recovered = false;
   private warming = false;
   private whyOff?: string;
@@ -79,7 +81,7 @@ export class Turns {
       PATIENCE_MS,
     );
     try {
-      await this.run(async () => (this.prepared = await this.take()));
+      await this.run(async () => (this.prepared = { snapshot: await this.take(), readyAt: Date.now() }));
     } finally {
       clearTimeout(timer);
       if (shown) this.emit({ type: 'banner', key: 'snapshot' });
@@ -88,9 +90,14 @@ export class Turns {
 
   begin(index: number): Promise<void> {
     if (this.parts.session.state.banners[UNDONE_BANNER]) this.emit({ type: 'banner', key: UNDONE_BANNER });
+    const began = Date.now();
     return this.run(async () => {
       const { prepared } = this;
-      const before = prepared && Date.now() - prepared.at < PREPARED_MS ? prepared : await this.take();
+      const before = prepared && Date.now() - prepared.readyAt < PREPARED_MS ? prepared.snapshot : await this.take();
+      if (before && Date.now() - began > LATE_MS) {
+        const title = 'The agent began before the snapshot was ready, so review may miss its first changes.';
+        this.emit({ type: 'notice', notice: { severity: 'warning', title } });
+      }
       // Some terminal agents say nothing when the user interrupts them.
       if (this.open && this.open.checkpoint !== 'implied') await this.close(before);
       await this.start(before && { index, before });
@@ -123,9 +130,16 @@ export class Turns {
   /** The session cannot say when its turns are, so its first checkpoint will count from now. */
   watch(): Promise<void> {
     return this.run(async () => {
-      const before = this.open || this.after ? undefined : await this.take();
-      if (before) await this.start({ index: this.parts.session.journal.total, before, checkpoint: 'implied' });
+      const { state, journal } = this.parts.session;
+      const before = this.open || state.turn !== undefined ? undefined : await this.take();
+      if (before) await this.start({ index: journal.total, before, checkpoint: 'implied' });
     });
+  }
+
+  /** A terminal or an IDE says that it is idle: so it does report turns, and the user may be typing in it. */
+  async ready(): Promise<void> {
+    await this.run(async () => this.open?.checkpoint === 'implied' && (await this.start()));
+    await this.warm();
   }
 
   /** Records what has changed since the last checkpoint, and begins the next. */

@@ -67,7 +67,9 @@ describe('undoing turns', () => {
     const texts = { 'a.txt': numbered(5, { 1: 'agent', 5: 'typed' }), made: 'agent\ntyped\n' };
     const p = project({ 'a.txt': numbered(5) }, { buffers: editorWith(texts) });
     await p.turn({ 'a.txt': numbered(5, { 1: 'agent' }), made: 'agent\n' });
-    assert.deepEqual((await p.rewind()).conflicts, [{ path: 'made', reason: 'it has unsaved text', wanted: undefined }]);
+    assert.deepEqual((await p.rewind()).conflicts, [
+      { path: 'made', reason: 'it has unsaved text', wanted: undefined },
+    ]);
     assert.deepEqual(
       [texts['a.txt'], p.read('a.txt'), p.read('made')],
       [numbered(5, { 5: 'typed' }), numbered(5), 'agent\n'],

@@ -215,8 +215,8 @@ describe('pruning', () => {
     await prune(p.root, Date.now() + 10 * DAY_MS);
     await p.review.redo();
     assert.equal(p.read('a.txt'), 'two\n');
-    assert.deepEqual(readdirSync(join(p.root, 'claims')), []);
     await prune(p.root, Date.now() + 31 * DAY_MS);
+    assert.deepEqual(readdirSync(join(p.root, 'claims')), []);
     assert.equal(existsSync(p.store.path), false);
   });
 

@@ -30,7 +30,11 @@ export function withReview(sessions, home) {
       const review = await reviews.of(session);
       index ??= await review.lastTurn();
       const { files } = await review.preview(index);
-      return review.rewind(index, files.flatMap(({ path, doubt }) => (doubt ? [] : path)), 'the turn');
+      return review.rewind(
+        index,
+        files.flatMap(({ path, doubt }) => (doubt ? [] : path)),
+        'the turn',
+      );
     },
     redo: async (session) => (await reviews.of(session)).redo(),
   };

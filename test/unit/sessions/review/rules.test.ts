@@ -54,29 +54,49 @@ describe('rules in sessions', () => {
   });
 
   it('goes by where a path really leads', async () => {
-    rules = [{ action: 'allow', kind: 'edit', path: './src' }, { action: 'allow', command: 'cat *' }, { action: 'deny', path: '.env' }];
+    rules = [
+      { action: 'allow', kind: 'edit', path: './src' },
+      { action: 'allow', command: 'cat *' },
+      { action: 'deny', path: '.env' },
+    ];
     const [{ folder }, outside] = [window, tempFolder({ 'deep/a': '' })];
     writeFiles(folder, { 'src/a.ts': '', '.env': '' });
     symlinkSync(join(outside, 'deep'), join(folder, 'src/out'));
     symlinkSync(join(outside, 'not-yet'), join(folder, 'src/dangling'));
     symlinkSync('../.env', join(folder, 'src/harmless'));
     const { outcomeOf } = await asking();
-    const expected = { 'src/new/b.ts': 'allow', 'src/../b.ts': 'asks', 'src/out/a': 'asks', 'src/dangling': 'asks', 'src/harmless': 'reject', 'src/out/../b.ts': 'asks' };
-    for (const [path, outcome] of Object.entries(expected)) assert.equal(await outcomeOf(editing(`${folder}/${path}`)), outcome, path);
+    const expected = {
+      'src/new/b.ts': 'allow',
+      'src/../b.ts': 'asks',
+      'src/out/a': 'asks',
+      'src/dangling': 'asks',
+      'src/harmless': 'reject',
+      'src/out/../b.ts': 'asks',
+    };
+    for (const [path, outcome] of Object.entries(expected))
+      assert.equal(await outcomeOf(editing(`${folder}/${path}`)), outcome, path);
     assert.equal(await outcomeOf(running('cat src/a.ts')), 'allow');
     assert.equal(await outcomeOf(running('cat src/harmless')), 'reject');
   });
 
   it('holds only for its provider and folder, and allows nothing beside a rule that it cannot read', async () => {
     const { session, outcomeOf } = await asking();
-    const scopes = [{ provider: 'scripted' }, { provider: 'second' }, { folder: `${window.folder}/` }, { folder: tempFolder() }];
+    const scopes = [
+      { provider: 'scripted' },
+      { provider: 'second' },
+      { folder: `${window.folder}/` },
+      { folder: tempFolder() },
+    ];
     const outcomes = [];
     for (const scope of scopes) {
       rules = [{ action: 'allow', command: 'ls', ...scope }];
       outcomes.push(await outcomeOf(running('ls')));
     }
     assert.deepEqual(outcomes, ['allow', 'asks', 'allow', 'asks']);
-    rules = [{ action: 'allow', command: 'ls' }, { action: 'deny', comand: 'ls' }];
+    rules = [
+      { action: 'allow', command: 'ls' },
+      { action: 'deny', comand: 'ls' },
+    ];
     assert.equal(await outcomeOf(running('ls')), 'asks');
     assert.match(session.state.banners.rules.detail, /Rule 2 has the unknown field "comand"/);
   });
@@ -98,12 +118,17 @@ describe('rules in sessions', () => {
 
   it('suggests only rules that would answer the request', () => {
     const suggested = (subject) =>
-      suggestRules({ kind: 'execute', paths: [], suspects: [], folder: '/a', home: '/h', ...subject }).map((set) => set.map(describeRule).join(' + '));
+      suggestRules({ kind: 'execute', paths: [], suspects: [], folder: '/a', home: '/h', ...subject }).map((set) =>
+        set.map(describeRule).join(' + '),
+      );
     assert.deepEqual(suggested({ command: 'npm test -- "a b" && ls' }).slice(0, 2), [
       `allow "npm test -- 'a b'" + allow "ls"`,
       'allow "npm test *" + allow "ls *"',
     ]);
-    assert.deepEqual(suggested({ command: 'ls > x' }).filter((text) => text.startsWith('allow')), []);
+    assert.deepEqual(
+      suggested({ command: 'ls > x' }).filter((text) => text.startsWith('allow')),
+      [],
+    );
     assert.deepEqual(suggested({ kind: 'edit', paths: ['/a/app/[id]/x.ts'] }).slice(0, 3), [
       'allow edit path ./app/[[]id[]]/x.ts',
       'allow edit path ./app/[[]id[]]/**',

@@ -16,7 +16,8 @@ const editing = (path, call = {}) => ({
   id: `edit ${path}`,
   call: { toolKind: 'edit', status: 'completed', locations: [{ path }], ...call },
 });
-const summary = ({ files }) => files.map(({ path, change, reported }) => `${path} ${change}${reported ? ' reported' : ''}`);
+const summary = ({ files }) =>
+  files.map(({ path, change, reported }) => `${path} ${change}${reported ? ' reported' : ''}`);
 
 const opened = [];
 function open(files = {}, options = {}) {
@@ -41,7 +42,10 @@ function open(files = {}, options = {}) {
 describe("a session's turns under review", () => {
   afterEach(async () => {
     await closeWindows();
-    assert.deepEqual(opened.splice(0).flatMap(({ errors }) => errors), []);
+    assert.deepEqual(
+      opened.splice(0).flatMap(({ errors }) => errors),
+      [],
+    );
   });
 
   it('lists an edit, a new file and a deleted one that no fs call announced, and Undo restores the bytes', async () => {
@@ -51,11 +55,16 @@ describe("a session's turns under review", () => {
     writeFiles(w.folder, { 'a.txt': 'A\r\n', 'new.txt': 'n' });
     rmSync(join(w.folder, 'gone.bin'));
     w.emit(editing(join(w.folder, 'a.txt')), END);
-    assert.deepEqual((await w.changesOf(session)).map(summary), [['a.txt modified reported', 'gone.bin deleted', 'new.txt added']]);
+    assert.deepEqual((await w.changesOf(session)).map(summary), [
+      ['a.txt modified reported', 'gone.bin deleted', 'new.txt added'],
+    ]);
     await w.undo(session);
     assert.deepEqual(everything(w.folder), start);
     await w.turn({}, session);
-    assert.match(w.agent.prompts[1].preamble, /undone your work from their message "go" on.*a\.txt, gone\.bin, new\.txt/);
+    assert.match(
+      w.agent.prompts[1].preamble,
+      /undone your work from their message "go" on.*a\.txt, gone\.bin, new\.txt/,
+    );
   });
 
   it('rewinds two turns and redoes them after a restart: files and transcript are as before', async () => {
@@ -130,7 +139,10 @@ describe("a session's turns under review", () => {
     await until('the list', async () => (await w.changesOf(session)).length);
     const [changes] = await w.changesOf(session);
     assert.deepEqual(summary(changes), ['ours added', 'theirs added']);
-    assert.match(changes.note, /leaves out theirs .*another session.*\.env \(ignored\), \S+elsewhere \(outside the folder\)/);
+    assert.match(
+      changes.note,
+      /leaves out theirs .*another session.*\.env \(ignored\), \S+elsewhere \(outside the folder\)/,
+    );
   });
 
   it('leaves out a turn that a crash cut short', async () => {
@@ -141,7 +153,10 @@ describe("a session's turns under review", () => {
     const next = open({}, { home: w.home, folder: w.folder });
     writeFiles(w.folder, { 'a.txt': '1' });
     const { files } = await (await next.reviews.of(session)).preview(0);
-    assert.deepEqual(files.map(({ path, doubt }) => [path, doubt]), [['a.txt', 'unwatched']]);
+    assert.deepEqual(
+      files.map(({ path, doubt }) => [path, doubt]),
+      [['a.txt', 'unwatched']],
+    );
   });
 
   it('gives a session with no turn events checkpoints', async () => {
@@ -170,7 +185,10 @@ describe("a session's turns under review", () => {
   it('still chats where it can take no snapshot, and says that review is off', async () => {
     const w = open({}, { folder: process.env.HOME });
     const session = await w.turn({});
-    assert.deepEqual([w.sent(), session.state.banners.review.title], [['prompt 1'], 'Review and undo are off in this folder.']);
+    assert.deepEqual(
+      [w.sent(), session.state.banners.review.title],
+      [['prompt 1'], 'Review and undo are off in this folder.'],
+    );
   });
 
   it('names git when it is missing', () => {
@@ -184,10 +202,21 @@ describe("a session's turns under review", () => {
     const w = open();
     const session = await w.turn({ 'made.ts': '1' }, undefined, say('First answer.'));
     for (let round = 0; round < 6; round++) await w.turn({}, session, say(`${'😀 words '.repeat(5000)}End ${round}.`));
-    const plans = [{ id: 'p', entries: [{ text: 'Read', status: 'completed' }, { text: 'Write', status: 'in_progress' }] }];
+    const plans = [
+      {
+        id: 'p',
+        entries: [
+          { text: 'Read', status: 'completed' },
+          { text: 'Write', status: 'in_progress' },
+        ],
+      },
+    ];
     w.emit({ type: 'report', report: { plans, quota: [{ label: '5 hours', usedPercent: 100 }] } });
     const brief = await briefOf(await w.reviews.of(session));
-    assert.match(brief, /## Goal\n\nprompt 1\n\n## Plan\n\n- \[x] Read\n- \[ ] Write \(begun\)\n\n## Files changed so far\n\n- made\.ts \(added\)/);
+    assert.match(
+      brief,
+      /## Goal\n\nprompt 1\n\n## Plan\n\n- \[x] Read\n- \[ ] Write \(begun\)\n\n## Files changed so far\n\n- made\.ts \(added\)/,
+    );
     assert.match(brief, /\*\*User:\*\* prompt 7\n\n\*\*Agent:\*\* 😀[^]*End 5\./);
     assert.ok(brief.length <= MAX_BRIEF_CHARS && brief.isWellFormed());
     assert.equal(session.state.banners['quota-spent'].actions[0].name, 'hand-off');
