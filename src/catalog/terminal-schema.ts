@@ -175,6 +175,10 @@ export const hooksSchema = hookFile
       )
       .optional()
       .describe('The agent’s tool names, by kind. Approval rules go by the kind.'),
+    context: z
+      .record(z.string(), z.unknown())
+      .optional()
+      .describe('What the hook of a prompt prints to tell the agent {text}, such as which files the user has undone.'),
     answers: z
       .object({
         event: z.string(),

@@ -107,6 +107,22 @@ for (const [name, { dialog, startsWith, homeFiles = {} }] of Object.entries(AGEN
       ]);
     });
 
+    it('is told Muster’s note with a prompt that the user types', async function () {
+      if (!(await window.catalog.provider(name)).manifest.hooks.context) return this.skip();
+      let noted = false;
+      rig.models[name].mock.prependFixture({
+        match: {
+          predicate: (request) =>
+            request.tools?.length > 0 && !noted && (noted = JSON.stringify(request.messages).includes('undid "a"')),
+        },
+        response: { content: 'Noted.' },
+      });
+      session.amend({ preamble: 'The user undid "a".' });
+      await answerInTerminal(/Pong/, 'go on', '\r');
+      await until('the reply', () => replies('Noted.'));
+      assert.deepEqual([(await shown(session)).at(-2), session.state.preamble], ['user: go on', undefined]);
+    });
+
     it('resumes its own conversation after a restart', async () => {
       const { agentSessionId } = session.state;
       await session.disconnect();

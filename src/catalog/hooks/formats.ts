@@ -70,8 +70,10 @@ const isPlugin = (format: string): format is keyof typeof PLUGIN_FORMATS => form
 export const fill = (template: string, values: Record<string, string>): string =>
   template.replace(/\{(\w+)\}/g, (whole, key: string) => (Object.hasOwn(values, key) ? values[key]! : whole));
 
-const fillJson = <T>(value: T, values: Record<string, string>): T =>
-  JSON.parse(fill(JSON.stringify(value), values)) as T;
+export const fillJson = <T>(value: T, values: Record<string, string>): T =>
+  JSON.parse(JSON.stringify(value), (_key, inner: unknown) =>
+    typeof inner === 'string' ? fill(inner, values) : inner,
+  ) as T;
 
 const eventsOf = ({ events }: HookFileSpec): string[] => [
   ...new Set(

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { sourceOf } from '../../catalog/hooks/command';
+import { fillJson } from '../../catalog/hooks/formats';
 import type { HookMeaning, HooksSpec, TerminalSpec } from '../../catalog/terminal-schema';
 import type { SessionContext } from '../../core/runtime';
 import type { HookCall, Payload } from './listener';
@@ -56,27 +57,25 @@ export class HookReports {
     if (!meaning) return;
     const applied = this.queue.then(() => this.apply(meaning, call));
     this.queue = applied.catch(() => {});
-    const verdict = await (await applied)?.answered;
-    if (verdict) return hooks.answers?.[verdict];
+    return (await applied)?.reply;
   }
 
+  /** The reply is wrapped, so that waiting for it holds up no later call. */
   private async apply(
     meaning: HookMeaning,
     call: HookCall,
-  ): Promise<{ answered: Promise<Verdict | undefined> } | void> {
+  ): Promise<{ reply?: object | Promise<object | undefined> } | void> {
     const { status, tools, context, agent } = this;
     const { payload } = call;
     if (context.signal.aborted) return;
-    if (meaning === 'needsApproval') return { answered: this.ask(call) };
+    if (meaning === 'needsApproval')
+      return { reply: this.ask(call).then((verdict) => verdict && agent.hooks.answers?.[verdict]) };
     if (!this.follow(meaning, payload)) return void status.dialogs.drop(({ touched }) => touched);
     switch (meaning) {
       case 'prompt':
         // Some agents also submit each tool's result, as an empty prompt.
         if (promptOf(payload) === '') return status.working();
-        tools.forget();
-        return status.prompted(promptOf(payload), () =>
-          Promise.race([context.beforeTurn(), sleep(SNAPSHOT_WAIT_MS, undefined, { ref: false })]),
-        );
+        return { reply: await this.prompted(payload) };
       case 'toolStart':
         if (!isSubagent(payload)) status.working();
         return tools.start(payload);
@@ -99,6 +98,17 @@ export class HookReports {
           output: errorOf(payload),
         });
     }
+  }
+
+  private async prompted(payload: Payload): Promise<object | undefined> {
+    const { context, agent } = this;
+    let preamble: string | undefined;
+    this.tools.forget();
+    await this.status.prompted(promptOf(payload), async () => {
+      await Promise.race([context.beforeTurn(), sleep(SNAPSHOT_WAIT_MS, undefined, { ref: false })]);
+      preamble = agent.hooks.context && context.takePreamble();
+    });
+    return preamble ? fillJson(agent.hooks.context, { text: preamble }) : undefined;
   }
 
   /** Keeps the newest conversation's id, and says whether the call belongs to that conversation. */

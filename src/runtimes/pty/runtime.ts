@@ -12,7 +12,6 @@ import { hookScript } from './hook-script';
 import { HookListener } from './listener';
 import type { Size } from './screen';
 import { START_AFRESH, startTerminal } from './start-terminal';
-import { SHOW_TERMINAL } from './terminal-link';
 
 const DEFAULT_SIZE: Size = { columns: 120, rows: 30 };
 const STATUS_BANNER = 'terminal-status';
@@ -118,8 +117,8 @@ export class PtyRuntime implements Runtime {
     const notice: Notice = {
       severity: status.problem ? 'warning' : 'info',
       title: status.state === 'none' ? `${agent.name} has no hooks.` : `${agent.name} runs without Muster’s hooks.`,
-      detail: status.problem ?? 'Its conversation is not recorded here, and a prompt may wait for you to paste it.',
-      actions: status.state === 'none' ? [SHOW_TERMINAL] : [INSTALL_HOOKS],
+      detail: status.problem ?? 'Its conversation is not recorded here.',
+      actions: status.state === 'none' ? [] : [INSTALL_HOOKS],
     };
     emit({ type: 'banner', key: STATUS_BANNER, notice });
     return false;

@@ -3,7 +3,7 @@ import { NODE_VARIABLE, SCRIPT_VARIABLE, URL_VARIABLE } from '../../catalog/hook
 import { hookArgs } from '../../catalog/hooks/hooks';
 import type { Program } from '../../catalog/provider';
 import type { McpServer } from '../../core/mcp';
-import type { Action, Notice } from '../../core/notice';
+import { Failure, messageOf, type Action, type Notice } from '../../core/notice';
 import type { SessionContext } from '../../core/runtime';
 import { HookReports, isConversationId, type Agent } from './hook-reports';
 import { fitsArgument, launchLine, mcpLaunch, takesPrompt } from './launch';
@@ -11,8 +11,8 @@ import type { HookHandler } from './listener';
 import { reports } from './payload';
 import { promptText } from './prompt-text';
 import type { Size } from './screen';
-import { AgentStatus, type TitleMeaning } from './status';
-import { SHOW_TERMINAL, TerminalLink } from './terminal-link';
+import { AgentStatus, SHOW_TERMINAL, type TitleMeaning } from './status';
+import { TerminalLink } from './terminal-link';
 import { TerminalProcess, type TerminalExit } from './terminal-process';
 
 /** Enough of the screen to hold an error message. */
@@ -35,6 +35,11 @@ export interface TerminalStart {
   /** Called once the terminal has ended. */
   cleanUp(): Promise<void>;
 }
+
+const loadNodePty = () =>
+  import('node-pty').catch((error: unknown) => {
+    throw new Failure('Terminal sessions cannot run on this system.', { output: messageOf(error) });
+  });
 
 /** Which conversation to run: the session's own, or a new one under an id that the agent has not seen. */
 async function conversationFor({ name, terminal }: Agent, context: SessionContext) {
@@ -74,7 +79,7 @@ export async function startTerminal(start: TerminalStart): Promise<{ link: Termi
   const { name, terminal, hooks } = agent;
   const { emit } = context;
   const [nodePty, mcp, conversation] = await Promise.all([
-    import('node-pty'),
+    loadNodePty(),
     mcpLaunch(terminal, start.mcpServers, folder),
     conversationFor(agent, context),
   ]);

@@ -1,6 +1,6 @@
 import type { TerminalSpec } from '../../catalog/terminal-schema';
 import type { SessionEvent, StopReason } from '../../core/events';
-import type { Notice } from '../../core/notice';
+import type { Action, Notice } from '../../core/notice';
 import type { Prompt } from '../../core/prompt';
 import type { Key } from './keys';
 import { OpenDialogs, type Dialog } from './open-dialogs';
@@ -17,6 +17,9 @@ const KEY_WAIT_MS = 2000;
 const PROMPT_WAIT_MS = 5000;
 /** So much of a prompt's start tells it from another. */
 const ECHO_CHARS = 40;
+
+const UNKNOWN_BANNER = 'terminal-unknown';
+export const SHOW_TERMINAL: Action = { label: 'Show Terminal', name: 'show-terminal' };
 
 const squeezed = (text: string) => text.replace(/\s/g, '');
 
@@ -232,7 +235,19 @@ export class AgentStatus {
   }
 
   private set(status: Activity): void {
+    const { name, emit } = this.ports;
+    const wasKnown = this.activity !== 'unknown';
     this.activity = status;
-    this.ports.emit({ type: 'status', status });
+    emit({ type: 'status', status });
+    if (status === 'unknown') {
+      const detail = 'A prompt waits here until it does, or until you paste it.';
+      const notice: Notice = {
+        severity: 'info',
+        title: `${name} has not reported that it is ready.`,
+        detail,
+        actions: [SHOW_TERMINAL],
+      };
+      emit({ type: 'banner', key: UNKNOWN_BANNER, notice });
+    } else if (!wasKnown) emit({ type: 'banner', key: UNKNOWN_BANNER });
   }
 }

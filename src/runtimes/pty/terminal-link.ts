@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Emitter, type Subscribe } from '../../core/lifecycle';
-import { Failure, type Action } from '../../core/notice';
+import { Failure } from '../../core/notice';
 import type { Prompt } from '../../core/prompt';
 import type { Answer } from '../../core/requests';
 import type { Link, SessionContext, TerminalPort } from '../../core/runtime';
 import type { Agent } from './hook-reports';
 import { keyOf } from './keys';
 import { promptText } from './prompt-text';
-import type { AgentStatus } from './status';
+import { SHOW_TERMINAL, type AgentStatus } from './status';
 import type { TerminalProcess } from './terminal-process';
 
 /** Terminal UIs take an Enter within some 50 ms of a paste for part of it. */
@@ -20,8 +20,6 @@ const MAX_DRAW_ROUNDS = 5;
 const TITLE_WAIT_MS = 2000;
 /** Terminal UIs take many seconds over a longer paste, so that goes by file. */
 const MAX_PASTE_CHARS = 200_000;
-
-export const SHOW_TERMINAL: Action = { label: 'Show Terminal', name: 'show-terminal' };
 
 /** Resolves to false if nothing happened in time. */
 function next(subscribe: Subscribe<unknown>, timeoutMs: number): Promise<boolean> {

@@ -77,8 +77,8 @@ export class TerminalProcess {
   /** Ends it and all that it started. */
   async end(): Promise<void> {
     await this.tree.kill(this.exited);
-    // Only this releases a Windows console.
-    if (process.platform === 'win32') this.pty.kill();
+    // A Windows console can outlast its programs.
+    if (process.platform === 'win32' && !this.ended) this.pty.kill();
     void this.exited.then(() => this.screen.dispose());
   }
 }

@@ -75,6 +75,7 @@ describe('A terminal session', () => {
       session.send({ text: 'held' });
       await screenShows(session, 'Scripted terminal');
       assert.deepEqual([session.state.status, session.state.queue.length, window.noted('input')], ['unknown', 1, []]);
+      assert.match(session.state.banners['terminal-unknown'].title, /has not reported that it is ready/);
       await session.outbox.paste(session.state.queue[0].id);
       await screenShows(session, '> held');
       assert.equal(window.noted('input').join(''), '\x1b[200~held\x1b[201~');
