@@ -35,7 +35,11 @@ module.exports = function chatActions(chat, page, reading) {
     try {
       if (!rows().length && !menu.empty && menu.trigger) throw new Error(`Nothing matches the entries, ${menu.item}.`);
       const more = menu.expand && visible(menu.expand)[0];
-      if (more) press(more);
+      if (more) {
+        const shown = rows().length;
+        press(more);
+        await until(() => rows().length > shown, 500);
+      }
       const entries = rows().map((row) => {
         const label = (menu.label && row.querySelector(menu.label)) || row;
         const active = Boolean(menu.active && (row.matches(menu.active) || row.querySelector(menu.active)));

@@ -13,8 +13,8 @@ module.exports = function chatReading(chat, page) {
     const root = visible(chat.root).find((candidate) => candidate.querySelector(chat.input));
     if (root) return { root };
     if (visible(chat.root).length) return { problem: { error: `Nothing matches the input, ${chat.input}.` } };
-    if (all(chat.root).length) return { problem: { status: 'panel_hidden', messages: [] } };
-    return { problem: { error: `Nothing matches the chat, ${chat.root}.` } };
+    if (all(chat.root).length || all(chat.closed).length) return { problem: { status: 'panel_hidden', messages: [] } };
+    return { problem: { error: `Nothing matches the chat, ${chat.root}. Is its panel open?` } };
   }
 
   function message(element, spec) {

@@ -48,7 +48,10 @@ function script(chat, name) {
 }
 
 /** Makes a provider's scripts from a description of its chat. */
-module.exports = function chatScripts(chat) {
+module.exports = function chatScripts(described) {
+  // An IDE update may turn a text box into a combo box, and it is still the same input.
+  const input = described.input?.replace(/\[role=(["']?)textbox\1\]/g, ':is([role="textbox"], [role="combobox"])');
+  const chat = { ...described, input };
   const prefixed = (name) => (chat.webview ? `webview${name[0].toUpperCase()}${name.slice(1)}` : name);
   const made = (table, nameOf) =>
     Object.entries(table).flatMap(([name, field]) => (chat[field] ? [[nameOf(name), script(chat, name)]] : []));

@@ -12,6 +12,7 @@ const MODE = '.chat-mode-picker-item .action-label, .chat-input-toolbars [aria-l
 
 module.exports = {
   root: '.chat-viewpane',
+  closed: '.monaco-workbench.noauxiliarybar',
   input: '.interactive-input-editor :is(.native-edit-context, textarea.inputarea)',
   title: '.chat-view-title-label',
   messages: {
@@ -47,7 +48,7 @@ module.exports = {
     ...menu,
     trigger: MODEL,
     current: `:is(${MODEL}) .chat-input-picker-label`,
-    expand: '.context-view .monaco-list-row:has(> .codicon-chevron-right)',
+    expand: '.context-view .monaco-list-row[aria-expanded="false"]',
   },
   modes: {
     ...menu,

@@ -2,6 +2,7 @@ const { chatScripts } = require('../../_helpers');
 
 module.exports = chatScripts({
   root: '.antigravity-agent-side-panel, #conversation',
+  closed: '.monaco-workbench.noauxiliarybar',
   input: '[contenteditable="true"]',
   messages: {
     user: 'div[class*="bg-gray-500/10"].select-text, div[class*="bg-gray-500/15"].select-text',

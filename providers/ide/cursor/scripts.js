@@ -2,6 +2,7 @@ const { chatScripts } = require('../../_helpers');
 
 module.exports = chatScripts({
   root: '[data-composer-id]',
+  closed: '.monaco-workbench.noauxiliarybar',
   input: '.aislash-editor-input[contenteditable="true"]',
   id: 'data-composer-id',
   messages: {

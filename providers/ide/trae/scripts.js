@@ -2,6 +2,7 @@ const { chatScripts } = require('../../_helpers');
 
 module.exports = chatScripts({
   root: '[id="workbench.parts.auxiliarybar"]',
+  closed: '.monaco-workbench.noauxiliarybar',
   input: '.chat-input-v2-input-box-editable',
   messages: {
     rows: '.chat-turn',

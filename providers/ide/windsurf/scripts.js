@@ -2,6 +2,7 @@ const { chatScripts } = require('../../_helpers');
 
 module.exports = chatScripts({
   root: '[id="windsurf.cascadePanel"], .chat-client-root',
+  closed: '.monaco-workbench.noauxiliarybar',
   input: '[contenteditable="true"]',
   id: (page) =>
     page

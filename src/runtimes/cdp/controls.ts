@@ -55,7 +55,9 @@ export class Controls {
       const value = read?.[shown] ?? (id === 'chat' && read?.messages.length === 0 ? UNTITLED : undefined);
       if (value) this.values.set(id, value);
       const entries = this.entries.get(id);
-      if (value && value !== UNTITLED && entries && !entries.some(({ name }) => name === value)) {
+      // A chat's title is a placeholder until it has been answered.
+      const lasts = id !== 'chat' || (read?.status === 'idle' && read.messages.length > 1);
+      if (value && lasts && entries && !entries.some(({ name }) => name === value)) {
         entries.unshift({ id: value, name: value });
       }
     }

@@ -206,6 +206,9 @@ export class Merger {
     window.slice(0, newFrom).forEach((message, index) => {
       const place = places[index]!;
       if (place >= 0) return revise((previous = place), message);
+      // The transcript has parts in the order in which they appeared, which after a restart is all that is known.
+      const moved = known.findIndex((old, at) => at > lastTurn && !places.includes(at) && same(old, message));
+      if (moved >= 0 && (previous ?? -1) >= lastTurn) return revise((places[index] = moved), message);
       const inLastRow = message.position !== undefined && message.position >= lastPosition;
       const next =
         previous === undefined

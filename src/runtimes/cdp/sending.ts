@@ -32,12 +32,11 @@ class Input {
   async replace(text: string): Promise<void> {
     const { window } = this.driver;
     const { kind, text: held } = await this.select();
-    if (!text) {
-      if (held) await window.press('Backspace');
-    } else if (kind === 'monaco') await this.select('paste', text);
-    else if (kind === 'field') await window.insertText(text);
+    // Monaco gives up a paste if the selection moves meanwhile, which in an empty editor it cannot.
+    if (held) await window.press('Backspace');
+    if (text && kind === 'monaco') await this.select('paste', text);
+    else if (text && kind === 'field') await window.insertText(text);
     else {
-      if (held) await window.press('Backspace');
       for (const [index, line] of text.split('\n').entries()) {
         if (index > 0) await window.press('Enter', { shift: true });
         if (line) await window.insertText(line);
