@@ -31,6 +31,9 @@ export function suggestRules(subject: Subject): Rule[][] {
   const sets = (['allow', 'deny'] as const).flatMap((action) =>
     matchers.map((set) => set.map((matcher) => ({ action, ...matcher }))),
   );
+  // A deny rule holds whatever follows, so its `*` would add nothing.
+  for (const rule of sets.flat())
+    if (rule.action === 'deny' && rule.command) rule.command = rule.command.replace(/ \*$/, '');
   const answering = sets.filter((rules) => judge(rules, subject).action === rules[0]?.action);
   return [...new Map(answering.map((rules) => [JSON.stringify(rules), rules])).values()];
 }

@@ -65,9 +65,18 @@ export async function carryOver(store: ObjectStore, pending: TurnFile[], changes
 export const sameEntry = (a?: Change, b?: Change): boolean =>
   sameVersion(a?.before, b?.before) && sameVersion(a?.after, b?.after);
 
-/** Names one hunk of one state of a file, so that a button drawn for an earlier state does nothing. */
+/** One hunk of one state of a file. */
 export interface HunkRef extends Change {
-  hunk: number;
+  hunk: Hunk;
+}
+
+/** The editor redraws its buttons a moment late. Keeping or undoing another hunk leaves one side as it was. */
+export function isSameHunk(ref: HunkRef, file: Change, hunk: Hunk): boolean {
+  const inPlace =
+    (sameVersion(ref.before, file.before) && ref.hunk.start === hunk.start) ||
+    (sameVersion(ref.after, file.after) && ref.hunk.newStart === hunk.newStart);
+  const replacesAsMany = ref.hunk.end - ref.hunk.start === hunk.end - hunk.start;
+  return inPlace && replacesAsMany && ref.hunk.lines.join('') === hunk.lines.join('');
 }
 
 export interface PlacedHunk {
@@ -94,7 +103,8 @@ export function placeHunks(
   const bare = (bytes: Buffer) => linesOf(bytes).map((line) => line.replace(/\r?\n$|\r$/, ''));
   const older = before && hunks.length > 0 ? linesOf(before.bytes) : [];
   const since = after && hunks.length > 0 ? hunksBetween(bare(after.bytes), bare(now)) : [];
-  return hunks.map(({ start, end, newStart, lines }, hunk) => {
+  return hunks.map((hunk) => {
+    const { start, end, newStart, lines } = hunk;
     const line = lineAfter(since, newStart);
     return {
       ref: { path: file.path, before: file.before, after: file.after, hunk },

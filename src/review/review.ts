@@ -5,7 +5,7 @@ import type { TurnFile } from './attribute';
 import { reversed, sameVersion, type Change, type Content } from './content';
 import { applyHunks, bytesOf, linesOf } from './hunks';
 import { ledgerFile, readLedger, writeLedger, type Ledger, type Turn, type Undo } from './ledger';
-import { absorb, afterRedo, carryOver, hunksOf, replacing, sameEntry, withSides, type HunkRef } from './pending';
+import { absorb, afterRedo, carryOver, hunksOf, isSameHunk, replacing, withSides, type HunkRef } from './pending';
 import { Queue } from './queue';
 
 /** One file across the turns that a rewind would undo. */
@@ -200,14 +200,14 @@ export class Review {
     const file = ledger.pending.find(({ path }) => path === ref.path);
     const contents = await this.place.store.read([file?.before, file?.after]);
     const [before, after] = [contents(file?.before), contents(file?.after)];
-    const hunks = sameEntry(file, ref) ? hunksOf(before, after) : [];
-    const hunk = hunks[ref.hunk];
+    const hunks = hunksOf(before, after);
+    const hunk = hunks.find((open) => file && isSameHunk(ref, file, open));
     if (!file || !before || !after || !hunk) throw new Failure('That change no longer awaits review.');
     const applying = (chosen: typeof hunks, { mode }: Content) => ({
       bytes: bytesOf(applyHunks(linesOf(before.bytes), chosen)),
       mode,
     });
-    const others = hunks.toSpliced(ref.hunk, 1);
+    const others = hunks.filter((open) => open !== hunk);
     return { file, before, after, withOnly: applying([hunk], before), without: applying(others, after) };
   }
 

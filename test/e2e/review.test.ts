@@ -164,8 +164,8 @@ describe('review in VS Code', function () {
   it('rewinds from a prompt with a file left out, and opens a file of a turn from the chat', async () => {
     chat = await shownChat(workbench);
     await turn('Two more', { 'one.txt': '1\n', 'two.txt': '2\n' });
-    await chat.button(/one\.txt/).click();
-    await workbench.page.locator('.tab', { hasText: 'one.txt (this turn)' }).waitFor();
+    await chat.button(/\bone\.txt/).click();
+    await workbench.page.locator('.tab', { hasText: /^one\.txt \(this turn/ }).waitFor();
     await chat.frame.getByText('Two more').hover();
     await chat.button('Rewind').last().click();
     await answer('Choose Files…');

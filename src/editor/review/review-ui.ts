@@ -17,6 +17,7 @@ import { showInlineReview } from './inline-review';
 import { OpenChanges, type OpenFile } from './open-changes';
 import type { ActionName, CommandName } from './register';
 import { redo, rewindTo, showConflictsOf, undoFiles, undoLastTurn } from './undo-commands';
+import { groupsOf } from './wording';
 
 /** Long enough to be read. */
 const STATUS_MS = 3000;
@@ -48,7 +49,8 @@ export function createReviewUi(
   context.subscriptions.push(
     changes.onChange(() => {
       const { count } = changes;
-      view.badge = count > 0 ? { value: count, tooltip: `${countFiles(count)} to review` } : undefined;
+      // Not a badge: the activity bar would add it to the count of agents that are waiting.
+      view.description = count > 0 ? countFiles(count) : undefined;
       treeChanged.fire();
     }),
     sessions.onChange(({ session, previous }) => {
@@ -103,7 +105,10 @@ export function createReviewUi(
     await owner.settle();
     const files = (await changes.current()).filesOf(owner.session);
     if (files.length === 0) return void vscode.window.showInformationMessage('No change awaits review.');
-    await showDiffs(files.map(liveDiff), `Changes of ${titleOf(owner.session.state)}`);
+    await showDiffs(
+      groupsOf(files, ({ file }) => file).flatMap((group) => group.files.map(liveDiff)),
+      `Changes of ${titleOf(owner.session.state)}`,
+    );
   }
 
   async function undoHunk(target?: unknown): Promise<void> {

@@ -92,7 +92,7 @@ export async function showConflicts(
   });
   vscode.window
     .showWarningMessage(plain(words.filter(Boolean).join(' ')), ...(diffs.length > 0 ? ['Compare'] : []))
-    .then((chosen) => chosen && showDiffs(diffs, 'Conflicts').catch(showError));
+    .then((chosen) => void (chosen && showDiffs(diffs, 'Conflicts').catch(showError)));
   if (marked[0]) {
     const file = vscode.Uri.file(join(folder, marked[0]));
     const onDisk = new TextDecoder().decode(await vscode.workspace.fs.readFile(file)).split('\n');

@@ -141,7 +141,7 @@ describe('reviewing hunks', () => {
     assert.equal(p.read('a.txt'), numbered(50, { 2: 'user' }));
   });
 
-  it('keeps one hunk and undoes another, follows them through edits, and refuses a stale button', async () => {
+  it('keeps one hunk and undoes another, follows them through edits, and refuses the button of one that is gone', async () => {
     const p = project({ 'a.txt': numbered(9) });
     await p.turn({ 'a.txt': numbered(9, { 2: 'keep', 5: 'undo', 8: 'open' }) });
     p.write({ 'a.txt': `top\n${p.read('a.txt')}` });
@@ -155,8 +155,8 @@ describe('reviewing hunks', () => {
       ],
     );
     await p.review.keepHunk(hunks[0].ref);
-    await assert.rejects(p.review.undoHunk(hunks[1].ref), /no longer awaits review/);
-    await p.review.undoHunk((await p.hunks('a.txt'))[0].ref);
+    await assert.rejects(p.review.undoHunk(hunks[0].ref), /no longer awaits review/);
+    await p.review.undoHunk(hunks[1].ref);
     assert.equal(p.read('a.txt'), `top\n${numbered(9, { 2: 'keep', 8: 'open' })}`);
     await p.review.keepHunk((await p.hunks('a.txt'))[0].ref);
     await p.review.redo();
