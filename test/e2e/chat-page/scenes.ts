@@ -45,7 +45,7 @@ const edit = ({ folder }) => ({
       kind: 'diff',
       path: `${folder}/src/cart.ts`,
       oldText: BEFORE,
-      newText: BEFORE.replace('item.price;', 'item.price * item.quantity;'),
+      newText: BEFORE.replace('item.price;', 'round(item.price * item.quantity, 2);'),
     },
   ],
 });
