@@ -2,7 +2,6 @@ import { stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import type { FoundChat } from '../../runtimes/cdp/bridge';
-import { parseTarget, sameWindow } from '../../runtimes/cdp/windows';
 import type { Editor } from '../editor';
 import { windowFolders } from '../workspace';
 import { pickChat } from './pick-chat';
@@ -19,7 +18,7 @@ export async function attach(editor: Editor): Promise<void> {
   if (!chat) return;
   const { sessions, views } = editor;
   const { provider, target, windowTitle } = chat;
-  await sessions.restore();
+  const [{ parseTarget, sameWindow }] = await Promise.all([editor.runtimes.cdp(), sessions.restore()]);
   const known = sessions
     .list()
     .find(

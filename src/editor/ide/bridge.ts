@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { Bridge } from '../../runtimes/cdp/bridge';
+import type { Bridge } from '../../runtimes/cdp/bridge';
 import type { Editor } from '../editor';
 
 /** A status bar item is sent to the window on a timer of its own. */
@@ -20,7 +20,8 @@ async function markOwnWindow({ context }: Editor): Promise<string> {
   return `${context.extension.id}.${item.id}`;
 }
 
-export function bridgeOf(editor: Editor): Bridge {
+export async function bridgeOf(editor: Editor): Promise<Bridge> {
+  const { Bridge } = await editor.runtimes.cdp();
   let mark: Promise<string> | undefined;
   return (bridge ??= new Bridge({
     catalog: editor.catalog,

@@ -6,10 +6,10 @@ import { rewriteProvider, userCopy } from '../../catalog/ide/user-copy';
 import type { Check, ConsoleCalls, ConsoleState, ToConsole } from '../../core/console';
 import type { Disposable } from '../../core/lifecycle';
 import { Failure, messageOf } from '../../core/notice';
-import type { Attachment } from '../../runtimes/cdp/bridge';
-import { Inspector } from '../../runtimes/cdp/inspector';
-import { verify } from '../../runtimes/cdp/verify';
-import { parseTarget, type Target } from '../../runtimes/cdp/windows';
+import type * as Cdp from '../../runtimes/cdp';
+import type { Attachment, Bridge } from '../../runtimes/cdp/bridge';
+import type { Inspector } from '../../runtimes/cdp/inspector';
+import type { Target } from '../../runtimes/cdp/windows';
 import { Session } from '../../sessions/session';
 import { parseJsonc } from '../../system/files';
 import type { Editor } from '../editor';
@@ -23,11 +23,12 @@ const PICTURE_REST_MS = 200;
 
 export async function openConsole(editor: Editor, from?: unknown): Promise<void> {
   checkTrusted();
+  const [cdp, bridge] = await Promise.all([editor.runtimes.cdp(), bridgeOf(editor)]);
   if (from instanceof Session && from.state.way === 'ide') {
-    return void new ConsolePanel(editor, from.state.providerId, parseTarget(from.state.target));
+    return void new ConsolePanel(editor, cdp, bridge, from.state.providerId, cdp.parseTarget(from.state.target));
   }
   const chat = await pickChat(editor, 'Provider Console');
-  if (chat) new ConsolePanel(editor, chat.provider.id, chat.target);
+  if (chat) new ConsolePanel(editor, cdp, bridge, chat.provider.id, chat.target);
 }
 
 /** The host of one console, for one provider in one window. */
@@ -42,6 +43,8 @@ class ConsolePanel {
 
   constructor(
     private readonly editor: Editor,
+    private readonly cdp: typeof Cdp,
+    private readonly bridge: Bridge,
     private readonly providerId: string,
     private readonly target: Target,
   ) {
@@ -73,7 +76,7 @@ class ConsolePanel {
   }
 
   private get inspector(): Inspector {
-    return new Inspector(this.attached, bridgeOf(this.editor).page);
+    return new this.cdp.Inspector(this.attached, this.bridge.page);
   }
 
   private readonly calls: ConsoleCalls = {
@@ -108,7 +111,7 @@ class ConsolePanel {
       const checks: Check[] = [];
       const cancelled = new AbortController();
       await this.post({ type: 'checks', checks });
-      await verify(await this.attached.driver(), {
+      await this.cdp.verify(await this.attached.driver(), {
         signal: AbortSignal.any([this.closed.signal, cancelled.signal]),
         report: (check) => void this.post({ type: 'checks', checks: (checks.push(check), checks) }),
         async confirm(question) {
@@ -153,7 +156,7 @@ class ConsolePanel {
   private async connect(): Promise<void> {
     this.disconnect();
     try {
-      const attachment = await bridgeOf(this.editor).attach(this.providerId, this.target);
+      const attachment = await this.bridge.attach(this.providerId, this.target);
       this.disconnect(); // Another attempt may have won meanwhile.
       this.attachment = attachment;
       if (this.closed.signal.aborted) return this.disconnect();

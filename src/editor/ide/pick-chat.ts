@@ -67,7 +67,7 @@ async function launch(editor: Editor, ide: Provider, location: string, port: num
   return vscode.window.withProgress(progress, async (_progress, token) => {
     for (const deadline = Date.now() + LAUNCH_MS; Date.now() < deadline; await sleep(LAUNCH_STEP_MS)) {
       if (token.isCancellationRequested) return undefined;
-      const [chat] = (await bridgeOf(editor).surveyOne(ide)).chats;
+      const [chat] = (await (await bridgeOf(editor)).surveyOne(ide)).chats;
       if (chat) return chat;
     }
     throw new Failure(`${ide.name} did not open port ${port}.`, {
@@ -89,7 +89,7 @@ function chatRow(chat: FoundChat): Row {
 }
 
 async function launchRow(editor: Editor, { ide, listening }: Survey): Promise<Row[]> {
-  const [port] = bridgeOf(editor).portsOf(ide);
+  const [port] = (await bridgeOf(editor)).portsOf(ide);
   const location = !listening && port && (await editor.catalog.locate(ide.id));
   if (!location) return [];
   const detail = [`Start it with debugging port ${port}`, ...untested(ide)].join(' · ');
@@ -97,7 +97,7 @@ async function launchRow(editor: Editor, { ide, listening }: Survey): Promise<Ro
 }
 
 async function rowsFor(editor: Editor): Promise<Row[]> {
-  const surveys = await bridgeOf(editor).survey();
+  const surveys = await (await bridgeOf(editor)).survey();
   const running = surveys.flatMap(({ chats }) => chats.map(chatRow));
   const installed = (await Promise.all(surveys.map((survey) => launchRow(editor, survey)))).flat();
   const notes: Row[] = surveys

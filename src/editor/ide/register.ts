@@ -18,11 +18,8 @@ export function register(editor: Editor): void {
   sessions.addAction('ide.attach', attach);
   sessions.addAction('ide.console', openConsole);
   sessions.addRuntime('cdp', async () => {
-    const [{ CdpRuntime }, { bridgeOf }] = await Promise.all([
-      import('../../runtimes/cdp/runtime'),
-      import('./bridge'),
-    ]);
-    return new CdpRuntime(bridgeOf(editor), log);
+    const [{ CdpRuntime }, { bridgeOf }] = await Promise.all([editor.runtimes.cdp(), import('./bridge')]);
+    return new CdpRuntime(await bridgeOf(editor), log);
   });
 
   // An IDE's session is worth something only while it follows the IDE, so an open one is always attached.

@@ -1,4 +1,4 @@
-// What the editor is given of this runtime.
+// What the editor uses of this runtime.
 export { Bridge } from './bridge';
 export { Inspector } from './inspector';
 export { CdpRuntime } from './runtime';
