@@ -44,7 +44,9 @@ function adapterLock(adapter: string, command: string): AdapterLock {
   }
   const packages = [...paths].sort().map((path) => {
     const { name = path.split('node_modules/').at(-1)!, version, integrity, os, cpu, libc } = all[path]!;
-    return { path, name, version, integrity, os, cpu, libc: libc ?? (name.endsWith('-musl') ? ['musl'] : undefined) };
+    // Some versions of npm leave libc out of the lock. The names of a pair of builds tell it too.
+    const byName = name.endsWith('-musl') ? ['musl'] : paths.has(`${path}-musl`) ? ['glibc'] : undefined;
+    return { path, name, version, integrity, os, cpu, libc: libc ?? byName };
   });
   return { version: all[root]!.version, script: `${root}/${all[root]!.bin![command]}`, packages };
 }

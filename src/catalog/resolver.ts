@@ -64,7 +64,7 @@ export const usesAdapter = (provider: Provider): boolean =>
   Boolean(provider.starts.chat && !ownNames(provider).includes(provider.starts.chat.command));
 
 async function firstFound(names: string[], env: Env): Promise<string | undefined> {
-  return (await Promise.all(names.map((name) => findExecutable(expandHome(name), env)))).find(Boolean);
+  return (await Promise.all(names.map((name) => findExecutable(expandHome(name, env.HOME), env)))).find(Boolean);
 }
 
 /** The agent's own program. An override that fails is an error, whatever else is on PATH. */

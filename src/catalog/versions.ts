@@ -82,8 +82,8 @@ export class Versions {
     if (isWindowed && !isLauncher) return undefined;
     if (!line) return this.ofProgram(file, env, manifest.category === 'ide' ? FLAGS.slice(0, 1) : FLAGS);
     const { parse } = await import('shell-quote');
-    const tokens = parse(line, env);
-    // Whatever follows a pipe only trims the output, which is searched anyway.
+    const tokens = parse(line.replace(/\s\d>/, ' >'), env);
+    // Whatever follows a pipe or a redirection only trims the output, which is searched anyway.
     const end = tokens.findIndex((token) => typeof token !== 'string');
     const [name = '', ...args] = tokens.slice(0, end < 0 ? undefined : end).map(String);
     const own = [...(manifest.binaries ?? []), manifest.cli, starts.chat?.command, starts.terminal?.command];

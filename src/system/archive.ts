@@ -75,7 +75,11 @@ async function untar(file: string, format: ArchiveFormat, folder: string, guard:
     unpack.end();
     if (failure) throw failure;
   };
-  await pipeline(createReadStream(file), decoder, new PassThrough(), feed, { signal: options.signal });
+  await pipeline(createReadStream(file), decoder, new PassThrough(), feed, { signal: options.signal }).catch(
+    (error) => {
+      throw failure ?? error; // Leaving the loop early shows as an abort.
+    },
+  );
 }
 
 async function unzip(file: string, folder: string, guard: Guard, { signal }: UnpackOptions) {
