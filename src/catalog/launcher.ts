@@ -47,7 +47,9 @@ export class Launcher {
   private async inherited(provider: Provider): Promise<Inheritance & { own: Env }> {
     const { catalog } = this;
     const [login, all] = await Promise.all([this.loginEnv(), catalog.providers()]);
-    const added = [catalog.options.settings?.().passEnv ?? [], catalog.choices(provider).passEnv ?? []].flat();
+    const added = [catalog.options.settings?.().passEnv ?? [], catalog.choices(provider).passEnv ?? []]
+      .flat()
+      .map(String);
     const marks = all.flatMap(({ manifest }) => manifest.environment?.parentMarks ?? []);
     const { env, withheld } = inherit(login, provider, added, marks);
     const own = { ...this.delivered(provider).env, ...provider.env };

@@ -69,7 +69,7 @@ async function firstFound(names: string[], env: Env): Promise<string | undefined
 
 /** The agent's own program. An override that fails is an error, whatever else is on PATH. */
 export async function findAgent({ provider, env, executable }: Lookup): Promise<string | undefined> {
-  const found = await firstFound(executable ? [executable] : ownNames(provider), env);
+  const found = await firstFound(executable ? [String(executable)] : ownNames(provider), env);
   if (found || !executable) return found;
   throw new Unavailable('Executable not found', `The executable set for ${provider.name} cannot be run.`, {
     detail: `“${executable}” is neither an executable file nor a command on PATH. It takes a full path or a name, without arguments.`,
@@ -136,6 +136,9 @@ function notInstalled({ provider, platform }: Lookup, way: Way, command: string,
 export const canDrive = (agent: string | undefined, platform: NodeJS.Platform): agent is string =>
   agent !== undefined && (platform !== 'win32' || /\.exe$/i.test(agent));
 
+/** Left in place, the variable would reach the agent's commands, and turn every Electron app there into Node. */
+const FORGET_ELECTRON = ['--import', 'data:text/javascript,delete process.env.ELECTRON_RUN_AS_NODE'];
+
 /** Rejects with `Unavailable`. The result's `env` holds only what is to be added. */
 export async function resolve(lookup: Lookup, way: Way): Promise<Resolved> {
   const { provider, env, platform } = lookup;
@@ -165,7 +168,11 @@ export async function resolve(lookup: Lookup, way: Way): Promise<Resolved> {
   // What the user or another folder has put in the shipped command's place is never swapped for Muster's copy.
   const isShipped = way === 'chat' ? start?.command === manifest.spawn?.command : isOwn && !usesAdapter(provider);
   const copy = isShipped ? await installedCopy(lookup, way, driven ?? (pointer && env[pointer])) : undefined;
-  if (copy) return { ...copy, env: { ...start?.env, ...copy.env, ...drives } };
+  if (copy) {
+    // An adapter with its own agent may start that on this Node too, and then needs the variable.
+    const forget = copy.command === process.execPath && driven ? FORGET_ELECTRON : [];
+    return { ...copy, args: [...forget, ...copy.args], env: { ...start?.env, ...copy.env, ...drives } };
+  }
   if (!fault) throw notInstalled(lookup, way, command, way === 'chat' ? driven : undefined);
   if (isShipped && adapter) fault.notice.actions?.unshift(installAction(provider, way, 'Install Muster’s Copy'));
   throw fault;

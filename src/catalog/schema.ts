@@ -12,7 +12,10 @@ const platform = z.enum(['darwin', 'linux', 'win32']);
 /** An id becomes a folder's name under `agents/`, so it can hold no separator. */
 export const providerId = z
   .string()
-  .regex(/^[\p{L}\p{N}][\p{L}\p{N}._ -]*$/u, 'Use letters, digits, spaces, ".", "_" and "-".')
+  .regex(
+    /^[\p{L}\p{N}][\p{L}\p{N}._ -]*(?<![. ])$/u,
+    'Use letters and digits, with "-", "_", "." or spaces between them.',
+  )
   .max(100);
 
 const spawn = z.looseObject({

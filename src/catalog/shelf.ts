@@ -47,19 +47,19 @@ export class Shelf {
     const problems: Problem[] = [];
     const tier = this.tierOptions(problems);
     const stale = this.watchers.splice(0);
-    const { agents = {}, upstream: sources = {} } = options.settings?.() ?? {};
+    const { agents, upstream: sources } = options.settings?.() ?? {};
     await privateFolder(upstreamFolder(options.home)).catch((error) => options.log.warn(messageOf(error)));
     this.watch(upstreamFolder(options.home), /^\w+\.json$/); // Another window may swap a copy.
     const [builtIn, upstream, user] = await Promise.all([
       this.builtIn,
-      readUpstream(options.home, sources, tier),
+      readUpstream(options.home, sources ?? {}, tier),
       readTier(userFolder, 'user', { ...tier, visit: (folder) => this.watch(folder) }),
     ]);
     for (const watcher of stale) watcher.close();
     problems.push(...builtIn.problems);
     const { registry } = upstream;
     const folders = [...builtIn.folders, ...upstream.folders, ...user];
-    const index = combine([...registryFolders(options.home, registry, folders), ...folders], agents, problems);
+    const index = combine([...registryFolders(options.home, registry, folders), ...folders], agents ?? {}, problems);
     const lines = problems.map(describeProblem);
     for (const line of lines) if (!this.reported.has(line)) options.log.warn(`Provider not loaded: ${line}`);
     this.reported = new Set(lines);

@@ -137,7 +137,7 @@ export function combine(folders: Folder[], entries: Record<string, unknown>, pro
       ? undefined
       : [...agents.values()].find(({ manifest }) => manifest.adhdevTypes?.includes(type));
     if (whole) agents.set(lower(whole.id), withOneWay(whole, provider));
-    else agents.set(type, provider);
+    else agents.set(type, { ...provider, id: agents.get(type)?.id ?? provider.id });
   }
   // An IDE and its vendor's agent can have one type, as Cursor's do. They are two things to the user.
   const ides = [...bridged].map(([type, ide]) =>

@@ -169,7 +169,10 @@ describe('installing', () => {
         return { path: `node_modules/${name}`, name, version: '1.0.0', integrity: integrity(tarball), ...fields };
       };
       const packages = [
-        pack('@x/adapter', 'console.log(require("dep"), process.env.X_PATH ?? require("x-core"))'),
+        pack(
+          '@x/adapter',
+          'console.log(require("dep"), process.env.X_PATH ?? require("x-core"), process.env.ELECTRON_RUN_AS_NODE)',
+        ),
         pack('dep', 'module.exports = "dep"'),
         pack('x-core', 'module.exports = "bundled"', { os: [process.platform] }),
         pack('x-core-other', '', { cpu: ['other'] }),
@@ -193,7 +196,7 @@ describe('installing', () => {
     it('needs no Node or npm, and brings the agent along for a user who has none', async () => {
       const [m, work] = [withAdapter(), job()];
       await install(m, 'x', work);
-      assert.equal(await outputOf(m, 'x'), 'dep bundled');
+      assert.equal(await outputOf(m, 'x'), 'dep bundled 1');
       assert.deepEqual(fetched(), ['/npm/@x/adapter', '/npm/dep', '/npm/x-core']);
       assert.equal(server.requests[0].headers.authorization, 'Bearer token');
       assert.match(work.reports.at(-1)!, /^3 of 3 packages/);
@@ -203,7 +206,7 @@ describe('installing', () => {
       const m = withAdapter({ 'bin/x': script() });
       assert.equal(await m.catalog.whyUnavailable('x', 'chat'), 'Adapter not installed');
       await install(m, 'x');
-      assert.equal(await outputOf(m, 'x'), `dep ${join(m.home, 'bin/x')}`);
+      assert.equal(await outputOf(m, 'x'), `dep ${join(m.home, 'bin/x')} undefined`);
       assert.deepEqual(fetched(), ['/npm/@x/adapter', '/npm/dep']);
       rmSync(join(m.home, 'bin/x'));
       assert.equal(await m.catalog.whyUnavailable('x', 'chat'), 'Not installed');

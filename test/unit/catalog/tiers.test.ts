@@ -37,7 +37,7 @@ describe('provider folders', () => {
       ['/b/provider.json', 'type', 'This field is required.'],
       ['/c/provider.json', 'spawn.args[0]', 'Invalid input: expected string, received number'],
       ['/d/provider.json', 'install[0].command', 'Leave out sudo and set elevation.'],
-      ['/e/provider.json', 'type', 'Use letters, digits, spaces, ".", "_" and "-".'],
+      ['/e/provider.json', 'type', 'Use letters and digits, with "-", "_", "." or spaces between them.'],
       ['/f/provider.json', 'spawn', 'An ACP agent needs spawn or url.'],
       ['/g/provider.js', undefined, 'boom'],
       ['/h/provider.json', undefined, 'value expected at line 1, column 1'],
@@ -69,8 +69,9 @@ describe('provider folders', () => {
   });
 
   it('lets the user’s folder replace a built-in one, and an id beat an alias', async () => {
-    const { catalog } = machine({ files: { ...userProvider('gemini'), ...userProvider('kilo') } });
+    const { catalog } = machine({ files: { ...userProvider('Gemini'), ...userProvider('kilo') } });
     assert.deepEqual((await catalog.provider('gemini')).ways, { chat: 'acp' });
+    assert.equal((await catalog.provider('Gemini')).id, 'gemini', 'sessions and settings know it by that id');
     assert.equal((await catalog.provider('kilo')).tier, 'user');
     assert.equal((await catalog.provider('claude-code')).id, 'claude');
   });
@@ -162,6 +163,13 @@ describe('provider folders', () => {
 
 describe('muster.agents', () => {
   afterEach(closeCatalogs);
+
+  it('costs no provider when it, or another setting, has the wrong type', async () => {
+    const settings: any = { agents: null, passEnv: [7], upstream: null, providers: { qwen: { executable: 7 } } };
+    const { catalog, launch } = machine({ files: { 'bin/gemini': script() }, settings });
+    assert.deepEqual((await launch('gemini')).args, ['--acp']);
+    assert.equal(await catalog.whyUnavailable('qwen', 'chat'), 'Executable not found');
+  });
 
   it('adds an agent, adjusts a provider field by field, and reports a bad entry', async () => {
     const agents = {
