@@ -10,7 +10,10 @@ import { chatParameters } from './schemas';
 import type { ServedWindow } from './window';
 
 /** Any other action may open a dialog, a terminal or a file in an editor that nobody is sitting at. */
-const ACTIONS_WITHOUT_EDITOR = new Set(['retry', 'continue', 'stop', 'take-over', 'dismiss']);
+const ACTIONS_WITHOUT_EDITOR = new Set([
+  ...['retry', 'continue', 'stop', 'take-over', 'dismiss'],
+  ...['ide.new-chat', 'ide.open-panel', 'ide.focus', 'ide.refresh', 'ide.dismiss', 'ide.reconnect'],
+]);
 
 /** One session, as a chat view outside the editor gets it. */
 export function chatService({ store }: ServedWindow, session: Session): Service {

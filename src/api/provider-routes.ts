@@ -2,12 +2,21 @@
 import { join } from 'node:path';
 import { Hono } from 'hono';
 import type { Catalog, Provider } from '../catalog/catalog';
+import { scaffold, scaffoldRequest, whyTaken } from '../catalog/scaffold';
 import { readJsonc } from '../system/files';
-import type { Env } from './body';
+import { bodyOf, type Env } from './body';
+import { Refusal } from './refusal';
 import type { ServedWindow } from './window';
 
 /** Asking an agent for its version starts it, and each can take hundreds of MB. */
 const ASKED_AT_ONCE = 4;
+
+const scaffoldBody = scaffoldRequest
+  .strict()
+  .refine(({ category, extensionId }) => category !== 'extension' || extensionId, {
+    path: ['extensionId'],
+    error: 'Required for an extension',
+  });
 
 async function versionOf(catalog: Catalog, { id, name, manifest }: Provider) {
   const path = await catalog.locate(id);
@@ -39,5 +48,12 @@ async function versions(catalog: Catalog) {
 }
 
 export function providerRoutes({ catalog }: ServedWindow): Hono<Env> {
-  return new Hono<Env>().get('/providers/versions', async (c) => c.json(await versions(catalog)));
+  return new Hono<Env>()
+    .get('/providers/versions', async (c) => c.json(await versions(catalog)))
+    .post('/scaffold', async (c) => {
+      const request = await bodyOf(c, scaffoldBody);
+      const taken = await whyTaken(catalog, request.type);
+      if (taken) throw new Refusal(409, `type: ${taken}`);
+      return c.json({ type: request.type, ...(await scaffold(catalog, request)) }, 201);
+    });
 }

@@ -39,13 +39,14 @@ function SignedIn() {
     <div class={`app at-${route.value.page}`}>
       <header class="app-head">
         <div class="two-lines">
-          <h1>Muster</h1>
+          <strong>Muster</strong>
           <span class="session-line ellipsis">{host && `${project} on ${host}`}</span>
         </div>
         <NotificationButton />
         <IconButton icon="sign-out" label="Sign Out" onClick={confirmSignOut} />
       </header>
       <main class="app-main">
+        <h1 class="screen-reader-only">Muster</h1>
         <div role="status">
           {overview.channel.state.value === 'lost' && (
             <div class="strip">

@@ -1,11 +1,9 @@
-import type { PageStorage } from '../shared/transport';
-
 /** One value in the browser's storage. Windows behind one proxy share an origin, so the key holds the page's path. */
-export function kept<Value>(storage: Storage, name: string): PageStorage<Value | undefined> {
+export function kept<Value>(storage: Storage, name: string) {
   const key = `muster ${location.pathname} ${name}`;
   return {
     getState: () => (JSON.parse(storage.getItem(key) ?? 'null') as Value | null) ?? undefined,
-    setState(value) {
+    setState(value: Value | undefined): void {
       storage.removeItem(key);
       try {
         if (value !== undefined) storage.setItem(key, JSON.stringify(value));

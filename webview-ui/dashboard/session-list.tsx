@@ -41,11 +41,15 @@ function SessionRow({ session, isShown }: { session: SessionState; isShown: bool
       <a class="nav-row" href={sessionAddress(id)} aria-current={isShown ? 'page' : undefined}>
         <Icon name={STATUS_ICONS[status]} class={`is-${status}`} />
         <span class="two-lines">
-          <span class={unread ? 'ellipsis unread' : 'ellipsis'}>{titleOf(session)}</span>
-          <SessionLine session={session} />
+          <span class="row-line">
+            <span class={unread ? 'ellipsis unread' : 'ellipsis'}>{titleOf(session)}</span>
+            {unread && <span class="unread-dot" role="img" aria-label="unread" />}
+          </span>
+          <span class="row-line">
+            <SessionLine session={session} />
+            <span class="tag">{moment(updatedAt)}</span>
+          </span>
         </span>
-        {unread && <span class="unread-dot" role="img" aria-label="unread" />}
-        <span class="tag">{moment(updatedAt)}</span>
       </a>
     </li>
   );
