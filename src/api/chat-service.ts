@@ -15,8 +15,8 @@ const ACTIONS_WITHOUT_EDITOR = new Set([
   ...['ide.new-chat', 'ide.open-panel', 'ide.focus', 'ide.refresh', 'ide.dismiss', 'ide.reconnect'],
 ]);
 
-/** One session, as a chat view outside the editor gets it. */
-export function chatService({ store }: ServedWindow, session: Session): Service {
+/** One session, as a chat view outside the editor gets it. A script's reading does not mark it read, nor silence its alerts. */
+export function chatService({ store }: ServedWindow, session: Session, reader: 'page' | 'script'): Service {
   const own = chatCalls(session, store);
   const calls: ChatCalls = {
     ...own,
@@ -27,5 +27,6 @@ export function chatService({ store }: ServedWindow, session: Session): Service 
       });
     },
   };
-  return { stream: (post) => new Feed(session, post), parameters: chatParameters, calls };
+  const view = () => (reader === 'page' ? session.view() : { dispose() {} });
+  return { stream: (post) => new Feed(session, post, view), parameters: chatParameters, calls };
 }

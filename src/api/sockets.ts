@@ -147,8 +147,9 @@ export class Sockets {
     }
   }
 
-  private async serviceFor({ sessionId }: Guest): Promise<Service> {
-    return sessionId ? chatService(this.window, await tabOf(this.window, sessionId)) : overviewService(this.window);
+  private async serviceFor({ sessionId, credential }: Guest): Promise<Service> {
+    if (!sessionId) return overviewService(this.window);
+    return chatService(this.window, await tabOf(this.window, sessionId), credential ? 'page' : 'script');
   }
 
   private async signIn(socket: WebSocket, connection: Duplex, guest: Guest): Promise<void> {

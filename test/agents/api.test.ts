@@ -4,7 +4,6 @@ import { execFile } from 'node:child_process';
 import { existsSync, globSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { findProgram } from '../../scripts/find-program.mjs';
 import { projectRoot } from '../../scripts/paths.mjs';
 import { apiClient } from '../support/api-client';
 import { newChat } from '../support/chat';
@@ -22,7 +21,8 @@ describe('a real agent, driven from outside the editor', function () {
     rig = await prepareAgents(['claude']);
     w = await openWorkbench({
       ...rig.workbench,
-      programs: { curl: findProgram('curl'), jq: findProgram('jq') },
+      proxy: true,
+      programs: { curl: '/usr/bin/curl', jq: '/usr/bin/jq' },
       settings: { 'muster.api.enabled': true, 'muster.api.port': 0 },
     });
     const home = join(rig.home, '.muster');
@@ -80,7 +80,7 @@ describe('a real agent, driven from outside the editor', function () {
       }
       return status === 'idle' && total > 0;
     };
-    await until('the turn to end', finish, 40_000);
+    await until('the turn to end', finish, 20_000);
     assert.deepEqual([fileText('hello.txt'), fileText('shell.txt')], ['hello agent\n', 'ran\n']);
     await api.call('DELETE', tab);
   });
@@ -88,13 +88,13 @@ describe('a real agent, driven from outside the editor', function () {
   it('is approved in a browser 390 px wide, and the card clears in VS Code', async () => {
     const chat = await newChat(w, 'Claude Code');
     await chat.send('[turn]');
-    const editCard = chat.approval.filter({ hasText: 'hello agent' });
-    await editCard.waitFor({ timeout: 40_000 });
+    const editCard = chat.approval.filter({ hasText: 'Edit hello.txt' });
+    await editCard.waitFor();
 
     const [phone] = await Promise.all([w.browser.waitForEvent('page'), w.runCommand('Muster: Open Dashboard')]);
     await phone.setViewportSize({ width: 390, height: 844 });
     const card = phone.getByRole('group', { name: 'Approval' });
-    await card.filter({ hasText: 'hello agent' }).locator('.button.primary').click();
+    await card.filter({ hasText: 'Edit hello.txt' }).locator('.button.primary').click();
     await editCard.waitFor({ state: 'detached' });
 
     await phone.getByRole('navigation').getByRole('link', { name: 'needs you' }).click();

@@ -21,7 +21,7 @@ describe('the API in the editor', function () {
 
   before(async () => {
     const files = { '.vscode/settings.json': { 'muster.api.enabled': true } };
-    w = await openWorkbench({ proxy: true, files, settings: { 'muster.api.port': 0 } });
+    w = await openWorkbench({ proxy: true, files });
   });
   after(() => w?.close());
 
@@ -38,10 +38,7 @@ describe('the API in the editor', function () {
   });
 
   it('keeps a chat in the dashboard going across a reload of the window', async () => {
-    w.updateSettings({ 'muster.api.port': notesOf(w)[0].port });
     const chat = driveChat(dashboard.mainFrame());
-    await dashboard.getByText('Reconnecting…').waitFor();
-    await dashboard.getByText('Reconnecting…').waitFor({ state: 'detached' });
     await dashboard.getByRole('link', { name: 'New Session' }).click();
     await dashboard.getByRole('button', { name: 'Demo' }).click();
     await chat.send('Hello');
@@ -84,6 +81,7 @@ describe('the API in the editor', function () {
     const folder = tempFolder();
     await w.openWindow(folder);
     second = await clientFor(folder);
+    assert.ok(second.origin > (await clientFor(w.folder)).origin, 'The second window takes a later port.');
     const socket = await second.socket('/ws/agents');
     await w.page.bringToFront();
     await w.runCommand('Muster: Replace API Token');

@@ -34,7 +34,6 @@ describe('the API’s sockets', () => {
     assert.equal(fold(socket.messages).items.get(1).text, 'One, two.');
     await w.sessions.close(session);
     assert.equal(await socket.closed, 4404);
-    assert.equal(session.inView, false);
     await assert.rejects(w.socket(`/ws/agents/${session.id}`), { status: 404 });
   });
 
@@ -88,16 +87,20 @@ describe('the API’s sockets', () => {
     assert.equal(session.state.queue.length, 2);
   });
 
-  it('does not count a hidden page as a reader', async () => {
+  it('counts a session as seen only by a page that is in view', async () => {
     const w = await servedWindow();
     const session = await w.working();
-    const socket = await w.socket(`/ws/agents/${session.id}`);
+    await w.socket(`/ws/agents/${session.id}`);
+    assert.equal(session.inView, false);
+    const socket = await w.pageSocket(`/ws/agents/${session.id}`);
+    socket.send({ type: 'auth', credential: await w.newCredential() });
+    await until('the page', () => session.inView);
     socket.send({ type: 'visible', visible: false });
     await until('the feed to pause', () => !session.inView);
     w.emit(say('Done.'), END);
     assert.equal(session.state.unread, true);
     socket.send({ type: 'visible', visible: true });
-    await until('the news', () => fold(socket.messages).items.get(1)?.text === 'Done.');
+    await until('the news', () => fold(socket.messages)?.items.get(1)?.text === 'Done.');
   });
 
   it('keeps a list of the sessions and their requests, without their chats', async () => {
