@@ -9,7 +9,7 @@ import { bodyOf, type Env } from './body';
 import { Recent } from './recent';
 import { checked, quoted, Refusal } from './refusal';
 import { bodies, itemIndex, tabQuery } from './schemas';
-import { statusOf, tabJson, tabSummary } from './tab-json';
+import { isBusy, tabJson, tabSummary } from './tab-json';
 import { createTab, definitions, tabOf } from './tabs';
 import type { ServedWindow } from './window';
 
@@ -30,7 +30,7 @@ function settled({ sessions }: ServedWindow, session: Session, ms: number, signa
       resolve();
     };
     // Not from inside a change: a failure or a turn's end takes several.
-    const check = () => setImmediate(() => ['starting', 'working'].includes(statusOf(session.state)) || finish());
+    const check = () => setImmediate(() => isBusy(session.state) || finish());
     const timer = setTimeout(finish, ms);
     const subscriptions = [session.onChange(check), sessions.onRemoved((removed) => removed === session && finish())];
     signal.addEventListener('abort', finish);
@@ -90,9 +90,11 @@ export function agentRoutes(window: ServedWindow, owned: Disposable[]): Hono<Env
       const { modeId, ...wanted } = await bodyOf(c, bodies.newTab);
       const session = await createTab(window, wanted);
       try {
-        const starting = session.connect().catch(fromAgent);
-        if (modeId) await starting.then(() => setMode(session, modeId));
-        else await Promise.race([starting, settled(window, session, START_WAIT_MS, c.req.raw.signal)]);
+        if (modeId) await setMode(session, modeId);
+        else if (session.state.way !== 'terminal') {
+          const starting = session.connect().catch(fromAgent);
+          await Promise.race([starting, settled(window, session, START_WAIT_MS, c.req.raw.signal)]);
+        }
       } catch (error) {
         // The caller gets no id, so nobody would close it.
         await sessions.close(session);

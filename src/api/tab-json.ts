@@ -7,9 +7,15 @@ import type { Session } from '../sessions/session';
 const DEFAULT_PAGE_ITEMS = 50;
 
 /** A prompt on its way to the agent counts as work, or a script would take the turn for finished before it began. */
-export function statusOf({ status, queue, queuePaused }: SessionState): Status {
+function statusOf({ status, queue, queuePaused }: SessionState): Status {
   const isAtRest = status === 'idle' || status === 'failed' || status === 'stopped';
   return isAtRest && queue.length > 0 && !queuePaused ? 'working' : status;
+}
+
+/** Worth waiting for. A terminal agent's status is unknown from its launch until it takes up its prompt. */
+export function isBusy(state: SessionState): boolean {
+  const status = statusOf(state);
+  return status === 'starting' || status === 'working' || (status === 'unknown' && state.inTurn && !state.foreign);
 }
 
 const permissionJson = ({ id, title, tool, choices, at }: PermissionRequest) => ({

@@ -56,5 +56,7 @@ export async function createTab(window: ServedWindow, { agentId, cwd, way }: New
   const place = await placeIn(window.folders(), cwd);
   const { ways, reason } = await definitionOf(window, provider, way && [way]);
   if (reason) throw new Refusal(409, `agentId: ${provider.name} is not available. ${reason}`);
-  return window.sessions.create({ providerId: provider.id, way: ways[0], ...place });
+  // A terminal UI may never say that it is ready, and nobody is there to look. So it starts with its first prompt.
+  const lazy = ways[0] === 'terminal';
+  return window.sessions.create({ providerId: provider.id, way: ways[0], lazy, ...place });
 }

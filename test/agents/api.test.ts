@@ -72,15 +72,16 @@ describe('a real agent, driven from outside the editor', function () {
     assert.deepEqual([made.status, made.body.way], [201, 'terminal']);
     const tab = `/api/agents/tabs/${made.body.id}`;
     await api.post(`${tab}/prompt`, { text: '[turn]' });
+    let last;
     const finish = async () => {
-      const { status, permissions, total } = (await api.get(`${tab}?wait=5`)).body;
+      const { status, permissions, total } = (last = (await api.get(`${tab}?wait=5`)).body);
       for (const { id, options } of permissions) {
         const { optionId } = options.find(({ kind }) => kind === 'allow_once');
         await api.post(`${tab}/permissions/${encodeURIComponent(id)}`, { optionId });
       }
       return status === 'idle' && total > 0;
     };
-    await until('the turn to end', finish, 20_000);
+    await until('the turn to end', finish, 20_000).catch(() => assert.fail(JSON.stringify(last)));
     assert.deepEqual([fileText('hello.txt'), fileText('shell.txt')], ['hello agent\n', 'ran\n']);
     await api.call('DELETE', tab);
   });

@@ -1,29 +1,30 @@
 import type { SocketCall } from '../../src/core/dashboard';
 import type { Prompt } from '../../src/core/prompt';
 import type { HostMessage, ViewMessage } from '../../src/core/protocol';
+import { Backup } from '../chat/model/backup';
 import type { ChatTransport } from '../chat/model/chat-model';
-import type { KeptState } from '../chat/model/draft';
 import type { ResultMessage } from '../shared/caller';
 import { Channel } from './channel';
-import { kept } from './kept';
 import { showProblem } from './problem';
+
+type Listener = (message: HostMessage) => void;
 
 /** The chat's transport for one session. It stays open after its chat has gone until all that it holds is delivered. */
 export class SessionLink implements ChatTransport {
   readonly channel: Channel<HostMessage>;
-  readonly draft;
-  private listener?: (message: HostMessage) => void;
-  /** The calls whose answers the chat that is showing waits for. */
-  private readonly awaited = new Set<number>();
+  private listener?: Listener;
+  /** Who waits for each answer. A chat that has gone still has its backup to put right. */
+  private readonly callers = new Map<number, Listener>();
+  /** At its first snapshot a chat takes back every prompt that has not arrived, so those on their way go first. */
+  private delivering = false;
 
   constructor(
     private readonly sessionId: string,
     private readonly hostName: string,
     private readonly closed: () => void,
   ) {
-    this.draft = kept<KeptState>(sessionStorage, `draft ${sessionId}`);
     this.channel = new Channel(`ws/agents/${encodeURIComponent(sessionId)}`, {
-      message: (message) => this.listener?.(message),
+      message: (message) => this.delivering || this.listener?.(message),
       settled: (call, result) => this.settled(call, result),
       ready: this.tellVisibility,
       gone: closed,
@@ -33,19 +34,19 @@ export class SessionLink implements ChatTransport {
   post(message: ViewMessage): void {
     // Each new connection begins with a snapshot.
     if (message.type === 'sync') return this.channel.tell(message);
-    if (message.id !== undefined) this.awaited.add(message.id);
+    if (message.id !== undefined && this.listener) this.callers.set(message.id, this.listener);
     this.channel.call(message);
   }
 
-  listen(listener: (message: HostMessage) => void): () => void {
+  listen(listener: Listener): () => void {
     this.listener = listener;
+    this.delivering = this.channel.unsentPrompts.peek() > 0;
     listener({ type: 'host', host: { name: this.hostName, editor: false } });
     document.addEventListener('visibilitychange', this.tellVisibility);
     this.tellVisibility();
     return () => {
       document.removeEventListener('visibilitychange', this.tellVisibility);
       this.listener = undefined;
-      this.awaited.clear();
       this.tellVisibility();
       this.closeIfDone();
     };
@@ -55,20 +56,27 @@ export class SessionLink implements ChatTransport {
   private readonly tellVisibility = () =>
     this.channel.tell({ type: 'visible', visible: this.listener !== undefined && !document.hidden });
 
-  private settled(call: SocketCall, result: ResultMessage): void {
-    if (this.awaited.delete(result.id)) return this.listener?.(result);
-    // A draft that could not be saved is still in this browser.
-    if (result.error !== undefined && call.method !== 'saveDraft') {
+  private settled({ method, args }: SocketCall, result: ResultMessage): void {
+    const caller = this.callers.get(result.id);
+    this.callers.delete(result.id);
+    caller?.(result);
+    if (result.error === undefined) {
+      if (method === 'send' && !caller) this.confirm(args[0] as Prompt);
+    } else if ((!caller || caller !== this.listener) && method !== 'saveDraft') {
       showProblem(result.error);
-      if (call.method === 'send') this.giveBack(call.args[0] as Prompt);
+    }
+    if (this.delivering && this.channel.unsentPrompts.peek() === 0) {
+      this.delivering = false;
+      this.channel.tell({ type: 'sync' });
     }
     this.closeIfDone();
   }
 
-  private giveBack(prompt: Prompt): void {
-    if (this.listener) return this.listener({ type: 'compose', ...prompt });
-    const text = [prompt.text, this.draft.getState()?.draft?.text].filter(Boolean).join('\n');
-    this.draft.setState({ sessionId: this.sessionId, draft: { ...prompt, text } });
+  /** For a prompt from before a reload, which the chat's backup still has as unconfirmed. */
+  private confirm({ text }: Prompt): void {
+    const backup = new Backup();
+    const { sending } = backup.of(this.sessionId);
+    backup.update(this.sessionId, { sending: sending?.filter(({ prompt }) => prompt.text !== text) });
   }
 
   private closeIfDone(): void {

@@ -20,7 +20,7 @@ async function close(overview: Overview, session: SessionState): Promise<void> {
 function SessionChat({ overview, id }: { overview: Overview; id: string }) {
   const link = useMemo(() => overview.linkTo(id), [overview, id]);
   const unsent = link.channel.state.value === 'lost' ? link.channel.unsentPrompts.value : 0;
-  const chat = useMemo(() => <Chat transport={link} storage={link.draft} />, [link]);
+  const chat = useMemo(() => <Chat transport={link} />, [link]);
   return (
     <>
       <div role="status">
