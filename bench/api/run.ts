@@ -12,7 +12,7 @@ import { testResults } from '../../test/support/window';
 
 /** By then the session holds all that it will, and the kernel takes no more for the stalled reader. */
 const WARM_UP_SECONDS = 12;
-const MEASURED_SECONDS = 20;
+const MEASURED_SECONDS = 15;
 const REQUESTS = 1000;
 
 const rounded = (value: number) => Number(value.toFixed(2));
@@ -40,10 +40,12 @@ async function streamTo(readers: number, stalled: number) {
   for (const { ws } of sockets.slice(0, stalled)) ws.pause();
   let lags: number[] = [];
   for (const { ws } of sockets.slice(stalled)) {
+    let newest = 0;
     ws.removeAllListeners('message').on('message', (data: Buffer) => {
-      const at = data.lastIndexOf('@');
-      const stamp = at < 0 ? NaN : parseInt(data.toString('latin1', at + 1, at + 24));
-      if (stamp) lags.push((Number(process.hrtime.bigint() / 1000n) - stamp) / 1000);
+      const now = Number(process.hrtime.bigint() / 1000n);
+      const stamps = [...data.toString('latin1').matchAll(/@(\d+) /g)].map(([, stamp]) => Number(stamp));
+      lags.push(...stamps.filter((stamp) => stamp > newest).map((stamp) => (now - stamp) / 1000));
+      newest = Math.max(newest, ...stamps);
     });
   }
   const before = await server.stream(WARM_UP_SECONDS);
