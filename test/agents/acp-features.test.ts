@@ -83,6 +83,13 @@ describe('ACP with real agents', function () {
         await agent.w.sessions.close(fork);
       });
 
+      it('forks the whole conversation', async () => {
+        const fork = await agent.w.sessions.fork(session);
+        await turn(fork, '[recall]');
+        assert.deepEqual((await shown(fork)).slice(4), ['user: [recall]', 'agent: Heard: apple-1,banana-2.']);
+        await agent.w.sessions.close(fork);
+      });
+
       it('steers a running turn', async () => {
         agent.rig.models[name].on('[long]', { response: { content: 'word '.repeat(40) }, latency: 150 });
         session.send({ text: '[long]' });

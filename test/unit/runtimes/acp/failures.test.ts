@@ -52,8 +52,10 @@ describe('An ACP agent that fails', () => {
     const w = await open({ on: { initialize: never } }, { limits: { slowStartMs: 1, initializeMs: 300 } });
     const session = await w.start();
     session.send({ text: 'Hello' });
-    assert.equal((await bannerOf(session, 'start')).title, 'Scripted is slow to start.');
+    const meanwhile = new Set();
+    session.onChange(() => meanwhile.add(session.state.banners.start?.title));
     const notice = await bannerOf(session);
+    assert.ok(meanwhile.has('Scripted is slow to start.'));
     assert.equal(notice.title, 'Scripted did not answer initialize within 0.3 s.');
     await until('its end', () => w.agent.peers.every((peer) => !peer.alive));
     delete w.agent.on.initialize;

@@ -25,7 +25,7 @@ describe('ACP sessions', () => {
       updates.forEach((each) => peer.update(sessionId, each));
 
   it('share a process per provider and folder, which ends a while after the last has closed', async () => {
-    const w = await open({ capabilities: can('close') }, { limits: { lingerMs: 200 } });
+    const w = await open({ capabilities: can('close') }, { limits: { lingerMs: 1500 } });
     const [first, second] = await Promise.all([w.chat(), w.chat()]);
     const elsewhere = await w.chat({ cwd: tempFolder() });
     assert.deepEqual(
