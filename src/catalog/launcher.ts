@@ -16,7 +16,7 @@ import {
   type Lookup,
   type Resolved,
 } from './resolver';
-import { Versions } from './versions';
+import type { Versions } from './versions';
 
 export interface AgentEnvironment extends Inheritance {
   /** Variables whose value is that of the user's shell. */
@@ -28,10 +28,16 @@ export interface AgentEnvironment extends Inheritance {
 export const KEY_MISSING = 'API key missing';
 
 export class Launcher {
-  private readonly versions: Versions;
+  private loaded?: Promise<Versions>;
 
-  constructor(private readonly catalog: Catalog) {
-    this.versions = new Versions(catalog.options.home, catalog.platform, catalog.options.log);
+  constructor(private readonly catalog: Catalog) {}
+
+  /** Most launches ask for no version, and need not load what it takes. */
+  private versions(): Promise<Versions> {
+    const { platform, options } = this.catalog;
+    return (this.loaded ??= import('./versions').then(
+      ({ Versions }) => new Versions(options.home, platform, options.log),
+    ));
   }
 
   /** With `refresh`, the login shell is asked again, since an installer may have changed PATH. */
@@ -72,7 +78,8 @@ export class Launcher {
   async lookup(provider: Provider, executable = this.catalog.choices(provider).executable): Promise<Lookup> {
     const { env } = await this.inherited(provider);
     const { platform, options } = this.catalog;
-    const nodeVersion = async (path: string) => parseInt((await this.versions.ofProgram(path, env)) ?? '') || undefined;
+    const nodeVersion = async (path: string) =>
+      parseInt((await (await this.versions()).ofProgram(path, env)) ?? '') || undefined;
     return { provider, env, executable, home: options.home, platform, nodeVersion };
   }
 
@@ -164,9 +171,9 @@ export class Launcher {
 
   async version(provider: Provider): Promise<string | undefined> {
     const [file, lookup] = await Promise.all([this.locate(provider), this.lookup(provider)]);
-    if (file) return this.versions.detect(provider, file, lookup.env);
+    if (file) return (await this.versions()).detect(provider, file, lookup.env);
     const copy = provider.ways.chat === 'acp' ? await resolve(lookup, 'chat').catch(() => undefined) : undefined;
-    if (copy?.version) await this.versions.note(provider.id, copy.version);
+    if (copy?.version) await (await this.versions()).note(provider.id, copy.version);
     return copy?.version;
   }
 }

@@ -150,5 +150,5 @@ export async function providerDetails(catalog: Catalog, provider: Provider, cwd?
 
 export async function providerVersion(catalog: Catalog, provider: Provider) {
   const version = await catalog.version(provider.id);
-  return version ? { version, untested: await isUntested(provider, version) } : undefined;
+  return version ? { version, untested: isUntested(provider, version) } : undefined;
 }

@@ -4,7 +4,6 @@ import { readdir, rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { lock } from 'proper-lockfile';
 import { Failure, messageOf } from '../core/notice';
-import { unpack } from '../system/archive';
 import { download } from '../system/download';
 import { privateFolder, readJsonc, remove, writeJson } from '../system/files';
 import type { Catalog } from './catalog';
@@ -63,6 +62,7 @@ async function takeRegistry(file: string, copy: string): Promise<void> {
 
 async function takeArchive(file: string, copy: string): Promise<void> {
   const staging = `${file}.unpacked`;
+  const { unpack } = await import('../system/archive');
   await remove(staging);
   await unpack(file, 'tar', staging, { maxBytes: MAX_UNPACKED_BYTES });
   if ((await findManifests(staging, [])).length === 0) throw new Error('It holds no provider folder.');

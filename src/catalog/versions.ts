@@ -2,6 +2,9 @@
 import { stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
+import { lock } from 'proper-lockfile';
+import { satisfies } from 'semver';
+import { parse } from 'shell-quote';
 import type { Log } from '../core/lifecycle';
 import { messageOf } from '../core/notice';
 import { findExecutable } from '../system/executables';
@@ -24,8 +27,7 @@ export interface VersionEntry {
 export const versionIn = (output: string): string | undefined => /\d+\.\d+(\.\d+)*(-\w+(\.\w+)*)?/.exec(output)?.[0];
 
 /** Whether the manifest lists tested versions, and this is not among them. */
-export async function isUntested({ manifest: { testedVersions = [] } }: Provider, version: string): Promise<boolean> {
-  const { satisfies } = await import('semver');
+export function isUntested({ manifest: { testedVersions = [] } }: Provider, version: string): boolean {
   const covers = (range: string) => range === version || satisfies(version, range, { loose: true });
   return testedVersions.length > 0 && !testedVersions.some(covers);
 }
@@ -81,7 +83,6 @@ export class Versions {
     const isLauncher = manifest.cli !== undefined && file === (await findExecutable(manifest.cli, env));
     if (isWindowed && !isLauncher) return undefined;
     if (!line) return this.ofProgram(file, env, manifest.category === 'ide' ? FLAGS.slice(0, 1) : FLAGS);
-    const { parse } = await import('shell-quote');
     const tokens = parse(line.replace(/\s\d>/, ' >'), env);
     // Whatever follows a pipe or a redirection only trims the output, which is searched anyway.
     const end = tokens.findIndex((token) => typeof token !== 'string');
@@ -110,7 +111,6 @@ export class Versions {
     const file = join(this.home, 'version-history.json');
     const read = async () => ((await readJsonc(file)) ?? {}) as Record<string, VersionEntry[] | undefined>;
     if ((await read())[id]?.at(-1)?.version === version) return;
-    const { lock } = await import('proper-lockfile');
     await privateFolder(this.home);
     // Other windows write it too.
     const release = await lock(file, { realpath: false, retries: { retries: 8, minTimeout: 20 }, onCompromised() {} });

@@ -5,6 +5,9 @@ import { dirname, join, resolve } from 'node:path';
 import { PassThrough, type Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
+import { UnpackSync, type ReadEntry } from 'tar';
+import unbzip2 from 'unbzip2-stream';
+import { openPromise } from 'yauzl';
 import { megabytes } from './download';
 import { isInside } from './paths';
 
@@ -48,8 +51,7 @@ function guardFor(folder: string, { maxBytes, links }: UnpackOptions): Guard {
 }
 
 async function untar(file: string, format: ArchiveFormat, folder: string, guard: Guard, options: UnpackOptions) {
-  const { UnpackSync } = await import('tar');
-  const decoder = format === 'tar.bz2' ? (await import('unbzip2-stream')).default() : new PassThrough();
+  const decoder = format === 'tar.bz2' ? unbzip2() : new PassThrough();
   let failure: unknown;
   // Each chunk is written before the next is read, so that after a failure nothing is still being written.
   const unpack = new UnpackSync({
@@ -58,7 +60,7 @@ async function untar(file: string, format: ArchiveFormat, folder: string, guard:
     strict: true,
     preserveOwner: false,
     filter(path, entry) {
-      const { type, size, linkpath } = entry as import('tar').ReadEntry;
+      const { type, size, linkpath } = entry as ReadEntry;
       try {
         guard(path, size, linkpath ? resolve(folder, type === 'Link' ? '' : dirname(path), linkpath) : undefined);
       } catch (error) {
@@ -83,7 +85,6 @@ async function untar(file: string, format: ArchiveFormat, folder: string, guard:
 }
 
 async function unzip(file: string, folder: string, guard: Guard, { signal }: UnpackOptions) {
-  const { openPromise } = await import('yauzl');
   const zip = await openPromise(file, { lazyEntries: true, autoClose: false });
   const links: { name: string; target: string }[] = [];
   try {

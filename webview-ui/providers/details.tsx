@@ -18,7 +18,7 @@ function Version({
   details: ProviderDetails;
   attempt: Attempt;
 }) {
-  const { value, loading } = useAnswer(() => host.call('version', id));
+  const { value, loading, error } = useAnswer(() => host.call('version', id));
   const { copy, updatesItself, testedVersions } = details;
   const button = (label: string, work: () => Promise<void>) => (
     <Button kind="link" disabled={installing} onClick={() => attempt(work())}>
@@ -31,6 +31,7 @@ function Version({
         {value?.version ?? <span class="muted">{loading ? 'Asking…' : 'Unknown'}</span>}
         {updatesItself && button('Update…', () => host.call('update', id, 'self'))}
       </div>
+      <Fault error={error} />
       <Hint>{value?.untested && `Tested with ${testedVersions.join(', ')}. Other versions usually work.`}</Hint>
       {copy && (
         <div class="line">

@@ -4,6 +4,7 @@ import * as vscode from 'vscode';
 import { authVariables } from '../../catalog/environment';
 import { installHooks, removeHooks } from '../../catalog/hooks/hooks';
 import { describeProblem } from '../../catalog/provider';
+import { rankProviders } from '../../catalog/ranking';
 import { hookSubject, parseSetting, providerDetails, providerRow, providerVersion } from '../../catalog/status';
 import { pendingUpstream } from '../../catalog/upstream';
 import { Failure } from '../../core/notice';
@@ -41,7 +42,8 @@ export function pageCalls(editor: Editor): ProvidersCalls {
         catalog.problems(),
         pendingUpstream(catalog),
       ]);
-      const rows = await Promise.all(providers.map((provider) => providerRow(catalog, provider)));
+      const ranked = rankProviders(providers, [], {}).usable;
+      const rows = await Promise.all(ranked.map((provider) => providerRow(catalog, provider)));
       const idOf = async (name: string) => (await catalog.find(name))?.id ?? name;
       return {
         rows: rows.map((row) => ({ ...row, installing: isInstalling(row.id) })),
