@@ -48,7 +48,7 @@ for (const [name, { dialog, startsWith, homeFiles = {} }] of Object.entries(AGEN
     });
 
     afterEach(async function () {
-      if (this.currentTest.state === 'failed') console.log(screenOf(session), await shown(session));
+      if (this.currentTest.state === 'failed') console.log(screenOf(session).slice(-3000));
     });
 
     after(() => window.close().finally(rig.stop));
@@ -113,7 +113,7 @@ for (const [name, { dialog, startsWith, homeFiles = {} }] of Object.entries(AGEN
       rig.models[name].mock.prependFixture({
         match: {
           predicate: (request) =>
-            request.tools?.length > 0 && !noted && (noted = JSON.stringify(request.messages).includes('undid "a"')),
+            request.tools?.length > 0 && !noted && (noted = JSON.stringify(request.messages).includes('The user undid')),
         },
         response: { content: 'Noted.' },
       });
@@ -127,6 +127,13 @@ for (const [name, { dialog, startsWith, homeFiles = {} }] of Object.entries(AGEN
       const { agentSessionId } = session.state;
       await session.disconnect();
       session.send({ text: '[ping] once more' });
+      await session.connect();
+      if (session.state.queue.length > 0) {
+        // It takes no prompt when it resumes, and does not report that it is ready.
+        await screenShows(session, /\[ping\] again/, 30_000);
+        await session.outbox.paste(session.state.queue[0].id);
+        await answerInTerminal(/once more/, '\r');
+      }
       await until('a third reply', async () => (await replies('Pong.')) === 3, 30_000);
       assert.equal(session.state.agentSessionId, agentSessionId);
       await screenShows(session, /\[ping\] again/);

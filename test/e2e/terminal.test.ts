@@ -16,6 +16,7 @@ describe('A terminal session in VS Code', function () {
     const homeFiles = { ...inHome(tuiProvider()), 'bin/notify-send': '#!/bin/sh\necho "$@" >> ~/notified\n' };
     w = await openWorkbench({ programs: TUI_PROGRAM, homeFiles });
     terminal = terminalIn(w);
+    if (process.env.TEST_FAST) w.page.setDefaultTimeout(7000);
     await w.runCommand('Focus on Sessions View');
   });
 

@@ -21,7 +21,6 @@ const printable = (text: string) => text.replace(/\p{Cc}/gu, ' ');
 const nameOf = ({ state }: Session) => printable(oneLine(titleOf(state), NAME_CHARS));
 
 export interface TabPorts {
-  iconPath: vscode.TerminalOptions['iconPath'];
   location: vscode.TerminalOptions['location'];
   focused(): void;
   closed(): void;
@@ -48,7 +47,8 @@ export class TerminalTab implements vscode.Pseudoterminal {
     private readonly session: Session,
     private readonly ports: TabPorts,
   ) {
-    const { iconPath, location } = ports;
+    const { location } = ports;
+    const iconPath = new vscode.ThemeIcon('terminal');
     this.name = nameOf(session);
     this.terminal = vscode.window.createTerminal({ name: this.name, pty: this, iconPath, location, isTransient: true });
   }
@@ -57,6 +57,8 @@ export class TerminalTab implements vscode.Pseudoterminal {
     this.isOpen = true;
     this.size = size ?? this.size;
     this.written.fire(REPORT_FOCUS);
+    // Shown any earlier, a terminal in the editor area does not get the keyboard.
+    this.terminal.show();
     this.update();
   }
 

@@ -47,11 +47,9 @@ export class TerminalTabs {
   }
 
   private newTab(session: Session): TerminalTab {
-    const { context, views } = this.editor;
-    const icon = (theme: string) => vscode.Uri.joinPath(context.extensionUri, 'media', `tab-${theme}.svg`);
+    const { views } = this.editor;
     const inPanel = vscode.workspace.getConfiguration('muster.terminal').get('location') === 'panel';
     const tab: TerminalTab = new TerminalTab(session, {
-      iconPath: { light: icon('light'), dark: icon('dark') },
       location: inPanel ? vscode.TerminalLocation.Panel : { viewColumn: agentColumn() },
       focused: () => views.markActive(session),
       closed: () => this.tabs.get(session) === tab && this.tabs.delete(session),
