@@ -1,10 +1,10 @@
 // Finds and reads the provider folders of one tier.
-import { readdir, realpath } from 'node:fs/promises';
+import { readdir, readFile, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf } from '../core/notice';
 import { ifMissing, readJsonc } from '../system/files';
-import type { Problem, Tier } from './provider';
-import { check, FieldError, manifestSchema, type Manifest } from './schema';
+import { FieldError, type Problem, type Tier } from './provider';
+import type { Manifest } from './schema';
 
 /** In order of preference. */
 const MANIFEST_NAMES = ['provider.json', 'provider.js'];
@@ -59,14 +59,23 @@ function merge(base: Fields, over: Fields): Fields {
 }
 
 /** Applies `os`, and the `overrides` that depend on the system alone. */
-export function forPlatform(manifest: Manifest, platform: NodeJS.Platform): Manifest {
+function forPlatform(manifest: Manifest, platform: NodeJS.Platform): Manifest {
   const patches = [
     (manifest.os as Record<string, Fields> | undefined)?.[platform],
     ...(manifest.overrides ?? []).map(({ when, ...fields }) =>
       when.os === platform && !when.version ? fields : undefined,
     ),
   ].filter(isFields);
-  return patches.length ? check(manifestSchema, patches.reduce(merge, manifest)) : manifest;
+  return patches.reduce(merge, manifest) as Manifest;
+}
+
+async function validated(fields: unknown, platform: NodeJS.Platform): Promise<Manifest> {
+  const { check, manifestSchema } = await import('./schema');
+  const manifest = check(manifestSchema, forPlatform(check(manifestSchema, fields), platform));
+  if (manifest.category === 'acp' && !manifest.spawn && !manifest.url) {
+    throw new FieldError('spawn', 'An ACP agent needs spawn or url.');
+  }
+  return manifest;
 }
 
 async function readModule(file: string, helpers: string): Promise<unknown> {
@@ -96,11 +105,11 @@ export async function readTier(root: string, tier: Tier, options: TierOptions): 
   const { platform, helpers, problems, visit } = options;
   const read = async (file: string): Promise<Folder[]> => {
     try {
-      const fields = await (/\.js$/i.test(file) ? readModule(file, helpers) : readJsonc(file));
-      const manifest = forPlatform(check(manifestSchema, fields), platform);
-      if (manifest.category === 'acp' && !manifest.spawn && !manifest.url) {
-        throw new FieldError('spawn', 'An ACP agent needs spawn or url.');
-      }
+      // A test validates the built-in folders. Loading the schema would double the time to the first picker.
+      const manifest =
+        tier === 'built-in'
+          ? forPlatform(JSON.parse(await readFile(file, 'utf8')) as Manifest, platform)
+          : await validated(await (/\.js$/i.test(file) ? readModule(file, helpers) : readJsonc(file)), platform);
       return [{ manifest, folder: join(file, '..'), file, tier }];
     } catch (error) {
       problems.push(problemOf(file, error));

@@ -31,6 +31,16 @@ export interface Problem {
   reason: string;
 }
 
+/** Why a value does not fit its schema. */
+export class FieldError extends Error {
+  constructor(
+    readonly field: string,
+    reason: string,
+  ) {
+    super(reason);
+  }
+}
+
 export const describeProblem = ({ file, field, reason }: Problem): string =>
   [file, field, reason].filter(Boolean).join(': ');
 

@@ -1,6 +1,7 @@
 // The one description of provider.json: it validates folders, and schemas/provider.schema.json is generated from it.
 import { z } from 'zod';
 import { ideFields } from './ide/schema';
+import { FieldError } from './provider';
 import { configRootSchema, hooksSchema, terminalSchema } from './terminal-schema';
 import { trustSchema } from './trust-schema';
 
@@ -178,15 +179,7 @@ export type Setting = z.infer<typeof setting>;
 export type InstallCommand = z.infer<typeof installCommand>;
 export type AgentEntry = z.infer<typeof agentEntrySchema>;
 
-/** Why a value does not fit its schema. */
-export class FieldError extends Error {
-  constructor(
-    readonly field: string,
-    reason: string,
-  ) {
-    super(reason);
-  }
-}
+export { FieldError };
 
 type Issue = z.core.$ZodIssue;
 

@@ -59,7 +59,11 @@ export class Shelf {
     problems.push(...builtIn.problems);
     const { registry } = upstream;
     const folders = [...builtIn.folders, ...upstream.folders, ...user];
-    const index = combine([...registryFolders(options.home, registry, folders), ...folders], agents ?? {}, problems);
+    const index = await combine(
+      [...registryFolders(options.home, registry, folders), ...folders],
+      agents ?? {},
+      problems,
+    );
     const lines = problems.map(describeProblem);
     for (const line of lines) if (!this.reported.has(line)) options.log.warn(`Provider not loaded: ${line}`);
     this.reported = new Set(lines);

@@ -1,7 +1,7 @@
 // Turns folders, in the order of their tiers, and `muster.agents` into one provider per agent.
 import { problemOf, type Folder } from './folders';
-import type { Problem, Provider } from './provider';
-import { agentEntrySchema, check, FieldError, providerId, type AgentEntry, type Manifest, type Spawn } from './schema';
+import { FieldError, type Problem, type Provider } from './provider';
+import type { AgentEntry, Manifest, Spawn } from './schema';
 
 const isBridged = ({ category }: Manifest) => category === 'ide' || category === 'extension';
 
@@ -74,7 +74,7 @@ function withEntry(base: Provider | undefined, id: string, entry: AgentEntry): P
   const { name, command, args, env, url, headers } = entry;
   if (!base && !command && !url) throw new FieldError('command', 'A new agent needs a command or a url.');
   const provider: Provider = base ?? {
-    id: check(providerId, id),
+    id,
     name: id,
     manifest: { type: id, name: id, category: 'acp' },
     folder: '',
@@ -115,7 +115,11 @@ export class ProviderIndex {
   }
 }
 
-export function combine(folders: Folder[], entries: Record<string, unknown>, problems: Problem[]): ProviderIndex {
+export async function combine(
+  folders: Folder[],
+  entries: Record<string, unknown>,
+  problems: Problem[],
+): Promise<ProviderIndex> {
   const agents = new Map<string, Provider>();
   const bridged = new Map<string, Provider>();
   const seen = new Map<string, string>();
@@ -146,7 +150,8 @@ export function combine(folders: Folder[], entries: Record<string, unknown>, pro
   const known = new ProviderIndex([...agents.values()]);
   for (const [id, entry] of Object.entries(entries)) {
     try {
-      const provider = withEntry(known.find(id), id, check(agentEntrySchema, entry));
+      const { agentEntrySchema, check, providerId } = await import('./schema');
+      const provider = withEntry(known.find(id), check(providerId, id), check(agentEntrySchema, entry));
       agents.set(lower(provider.id), provider);
     } catch (error) {
       problems.push(problemOf(`muster.agents.${id}`, error));

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { readJsonc } from '../system/files';
 import { readTier, type Folder, type TierOptions } from './folders';
 import { MUSTERS_COPY, type UpstreamSettings } from './provider';
-import { registryEntries, type RegistryEntry } from './registry';
+import type { RegistryEntry } from './registry';
 
 export interface Source {
   url: string;
@@ -40,11 +40,8 @@ export async function readUpstream(home: string, settings: UpstreamSettings, opt
   const [registry, archive] = await Promise.all([pathOf('registry'), pathOf('archive')]);
   return {
     folders: archive ? await readTier(archive, 'upstream', options) : [],
-    registry: registry
-      ? await readJsonc(registry)
-          .then(registryEntries)
-          .catch(() => [])
-      : [],
+    // Its entries were checked when they came.
+    registry: ((registry && (await readJsonc(registry).catch(() => undefined))) || []) as RegistryEntry[],
   };
 }
 

@@ -8,7 +8,6 @@ import { download } from '../system/download';
 import { privateFolder, readJsonc, remove, writeJson } from '../system/files';
 import type { Catalog } from './catalog';
 import { findManifests } from './folders';
-import { registryEntries } from './registry';
 import { changesBetween, type UpstreamChange } from './upstream-changes';
 import { copyPath, iconFolder, readSource, sourceFile, type Source, type SourceName } from './upstream-copy';
 
@@ -56,8 +55,8 @@ async function withSource(catalog: Catalog, name: SourceName, work: (source: Sou
 }
 
 async function takeRegistry(file: string, copy: string): Promise<void> {
-  registryEntries(await readJsonc(file));
-  await rename(file, copy);
+  const { registryEntries } = await import('./registry');
+  await writeJson(copy, registryEntries(await readJsonc(file)));
 }
 
 async function takeArchive(file: string, copy: string): Promise<void> {

@@ -2,12 +2,27 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { providerFiles } from '../../../scripts/provider-files';
+import { readTier } from '../../../src/catalog/folders';
 import { readAdapterLock, suits } from '../../../src/catalog/install/adapter';
 import { AGENT_NAMES, agentSetups } from '../../support/agent-setups';
+import { extensionRoot } from '../../support/built';
 import { closeCatalogs, machine } from '../../support/catalog';
 
 describe('the built-in providers', () => {
   afterEach(closeCatalogs);
+
+  it('all fit the schema, which changes nothing in them', async () => {
+    for (const platform of ['linux', 'darwin', 'win32'] as const) {
+      const problems = [];
+      const manifests = async (tier) =>
+        (await readTier(join(extensionRoot, 'providers'), tier, { platform, helpers: '', problems })).map(
+          ({ manifest }) => manifest,
+        );
+      const [checked, unchecked] = [await manifests('user'), await manifests('built-in')];
+      assert.deepEqual(problems, []);
+      assert.deepEqual(unchecked, checked);
+    }
+  });
 
   it('all load, each under names of its own and with the icon that it names', async () => {
     const { catalog } = machine();
