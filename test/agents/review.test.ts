@@ -66,7 +66,7 @@ for (const [name, way] of [
 
       if (way === 'chat') {
         // After an undo the agent has either forgotten the turn or is told of it.
-        session.send({ text: '[ping] second' });
+        session.send({ text: '[ping] to be forgotten' });
         await until(
           'the reply',
           async () => (await session.history(1))[0].text === 'Pong.' && !session.state.inTurn,
@@ -81,7 +81,7 @@ for (const [name, way] of [
       });
       session.send({ text: '[again]' });
       await until('the model to be asked', () => heard, SLOW_MS);
-      if (forgot) assert.doesNotMatch(heard, /second/);
+      if (forgot) assert.deepEqual([heard.includes('[turn] please'), heard.includes('to be forgotten')], [true, false]);
       else assert.match(heard, /The user has undone your work/);
       assert.deepEqual([forgot, review.errors], [way === 'chat', []]);
     });

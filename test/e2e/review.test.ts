@@ -186,7 +186,7 @@ describe('review in VS Code', function () {
     await workbench.pick('allow "git status"');
     await workbench.pick('Every agent, in this folder');
     assert.deepEqual([await first, await running.ask('status 2', call)], ['allow', 'allow']);
-    await chat.frame.getByText('allow "git status"').first().waitFor();
+    await chat.frame.getByTitle('by the rule allow "git status"').waitFor();
     running.end();
   });
 

@@ -71,6 +71,7 @@ export class Turns {
   }
 
   async prepare(): Promise<void> {
+    this.goOnFromUndo();
     const waiting = {
       severity: 'info' as const,
       title: 'Taking a snapshot of the folder, so that this turn can be undone…',
@@ -89,7 +90,6 @@ export class Turns {
   }
 
   begin(index: number): Promise<void> {
-    if (this.parts.session.state.banners[UNDONE_BANNER]) this.emit({ type: 'banner', key: UNDONE_BANNER });
     const began = Date.now();
     return this.run(async () => {
       const { prepared } = this;
@@ -176,6 +176,14 @@ export class Turns {
   release(): Promise<void> {
     this.released = true;
     return this.queue.run(() => {});
+  }
+
+  /** Turns that were undone and that the agent still knows of stay in the transcript, so it says what became of them. */
+  private goOnFromUndo(): void {
+    const { banners, preamble } = this.parts.session.state;
+    const undone = banners[UNDONE_BANNER];
+    if (undone) this.emit({ type: 'banner', key: UNDONE_BANNER });
+    if (undone && preamble) this.emit({ type: 'notice', notice: { severity: 'info', title: undone.title } });
   }
 
   private run<T>(task: () => Promise<T>): Promise<T> {

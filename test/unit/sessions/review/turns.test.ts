@@ -61,6 +61,7 @@ describe("a session's turns under review", () => {
     await w.undo(session);
     assert.deepEqual(everything(w.folder), start);
     await w.turn({}, session);
+    assert.equal((await session.history(2))[0].title, 'Undid the turn.');
     assert.match(
       w.agent.prompts[1].preamble,
       /undone your work from their message "go" on.*a\.txt, gone\.bin, new\.txt/,
