@@ -1,8 +1,8 @@
 import type { Editor } from '../editor';
 
-export function register({ sessions, catalog }: Editor): void {
+export function register({ sessions, catalog, runtimes }: Editor): void {
   sessions.addRuntime('ollama', async () => {
-    const { OllamaRuntime } = await import('../../runtimes/ollama/ollama-runtime');
+    const { OllamaRuntime } = await runtimes.ollama();
     const { loginEnv } = await import('../../system/login-env');
     return new OllamaRuntime(catalog, loginEnv);
   });
