@@ -1,20 +1,21 @@
 // The same work as a user sees it: from an input event to the result in the page, by the page's own clock.
 import type { Page } from 'playwright-core';
-import { until } from '../../test/support/until';
 import { openWorkbench, type Workbench } from '../../test/support/workbench';
 import { CHATS } from './corpus';
 import { median } from './timing';
 
 const ROUNDS = 5;
+const CHANGE_MS = 5000;
 /** No two neighbours have the same results. */
-const QUERIES = ['e', 'addEventL', '模块', 'returns the value', 'zanzibar', 'ystemDirectoryHan', '龘', 'callback'];
+const QUERIES = ['addEventL', 'e', '模块', 'returns the value', 'zanzibar', 'ystemDirectoryHan', '龘', 'callback'];
 
 /** The milliseconds from the last input that `act` makes until the elements of `selector` say something else. */
 async function timeChange(page: Page, selector: string, act: () => Promise<unknown>): Promise<number> {
-  await page.evaluate(`void (window.timing = new Promise((resolve) => {
+  await page.evaluate(`void (window.timing = new Promise((resolve, reject) => {
     const shown = () => [...document.querySelectorAll(${JSON.stringify(selector)})].map((row) => row.textContent).join();
     const before = shown();
     let start;
+    setTimeout(() => reject(new Error('Nothing changed after the input at ' + start + ': ' + shown())), ${CHANGE_MS});
     for (const type of ['input', 'click']) addEventListener(type, () => (start = performance.now()), true);
     new MutationObserver((_, observer) => {
       if (!start || !shown() || shown() === before) return;
@@ -31,11 +32,7 @@ async function timeOpening(workbench: Workbench, name: keyof typeof CHATS): Prom
   await row.hover();
   const start = Date.now();
   await row.click();
-  const isShown = `document.body?.innerText.includes('${CHATS[name].last}')`;
-  await until(`the ${name} chat`, async () => {
-    const webviews = workbench.page.frames().slice(1);
-    return (await Promise.all(webviews.map((frame) => frame.evaluate(isShown).catch(() => false)))).includes(true);
-  });
+  await workbench.frameWith(`p:has-text("${CHATS[name].last}")`);
   const ms = Date.now() - start;
   await workbench.runCommand('Muster: Close Session');
   await workbench.page.locator('.tab').waitFor({ state: 'detached' });
