@@ -99,7 +99,10 @@ module.exports = function chatActions(chat, page, reading) {
       return { resolved: true, clicked: buttonText };
     },
     stopGeneration() {
-      press(control(chat.stop, 'the stop button'));
+      if (chat.stopKey && !visible(chat.stop, root()).length) {
+        root().querySelector(chat.input).focus();
+        page.key(chat.stopKey());
+      } else press(control(chat.stop, 'the stop button'));
       return { success: true };
     },
     newSession() {

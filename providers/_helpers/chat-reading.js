@@ -24,7 +24,11 @@ module.exports = function chatReading(chat, page) {
     const position = place ? Number(place) : undefined;
     if (is(spec.user)) {
       const exact = spec.userAttribute && element.getAttribute(spec.userAttribute);
-      return { role: 'user', content: exact || textOf(within(spec.userText)), position };
+      const controls = new Set(all('button, [role="button"]', element).map(textOf).filter(Boolean));
+      const lines = textOf(within(spec.userText))
+        .split('\n')
+        .filter((line) => !controls.has(line));
+      return { role: 'user', content: exact || lines.join('\n').trim(), position };
     }
     if (is(spec.tool)) {
       const label = textOf(within(spec.toolLabel)).split('\n')[0];

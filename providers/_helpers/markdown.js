@@ -1,6 +1,6 @@
 /** Runs in the page. Turns rendered Markdown back into its source, leaving out what matches `ignore`. */
 module.exports = function htmlToMd(root, ignore) {
-  const SKIPPED = 'style, script, svg, button, [hidden], [aria-hidden="true"]';
+  const SKIPPED = 'style, script, svg, button, .monaco-button, [role="toolbar"], [hidden], [aria-hidden="true"]';
   const BLOCK = /^(p|div|section|article|details|summary|figure|dl|dt|dd)$/;
   const BREAK = '\n\n';
 

@@ -29,9 +29,22 @@ module.exports = {
     scroller: '.interactive-list .monaco-scrollable-element',
     lastRow: '.interactive-list .monaco-list-row[data-last-element="true"]',
   },
-  // The button shows the state also while the last response is scrolled out of view.
-  busy: '.chat-execute-toolbar .codicon-stop-circle, .chat-most-recent-response.chat-response-loading',
+  // A draft turns the stop button into a menu for queueing it, and the last response may be scrolled out of view.
+  busy: [
+    '.chat-execute-toolbar .codicon-stop-circle',
+    '.chat-most-recent-response.chat-response-loading',
+    '.interactive-session:has(.monaco-list-row.response):not(:has(.chat-most-recent-response)) .chat-execute-toolbar .codicon-chevron-down',
+  ].join(', '),
   stop: '.chat-execute-toolbar .codicon-stop-circle',
+  stopKey: () =>
+    navigator.platform.startsWith('Win')
+      ? { key: 'Backspace', code: 'Backspace', keyCode: 8, altKey: true }
+      : {
+          key: 'Escape',
+          code: 'Escape',
+          keyCode: 27,
+          [navigator.platform.startsWith('Mac') ? 'metaKey' : 'ctrlKey']: true,
+        },
   approval: {
     area: '.chat-most-recent-response .chat-confirmation-widget-container:has(.chat-buttons .monaco-text-button)',
     message: '.chat-confirmation-widget-title, .chat-confirmation-widget-message',

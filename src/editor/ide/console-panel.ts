@@ -205,7 +205,10 @@ class ConsolePanel {
       if (this.attachment) {
         state.frames = await this.inspector.frames();
         const { ide, scripts } = await this.attached.driver();
-        Object.assign(state, { window: `${ide} · port ${this.target.port}`, scripts: [...scripts.byName.keys()] });
+        Object.assign(state, {
+          window: `${ide.replace(`${state.provider} `, '')} · port ${this.target.port}`,
+          scripts: [...scripts.byName.keys()],
+        });
       }
     } catch (error) {
       state.problem = [messageOf(error), error instanceof Failure && error.notice.output].filter(Boolean).join('\n');

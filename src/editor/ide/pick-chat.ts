@@ -107,11 +107,10 @@ async function rowsFor(editor: Editor): Promise<Row[]> {
       detail: 'Muster does not attach to the window that it runs in.',
     }));
   if (vscode.env.remoteName) {
-    const detail =
-      'Muster runs on the remote machine and looks only there. For an IDE on your own computer, use a local window.';
+    const detail = 'Muster sees only the remote machine. For a local IDE, use a local window.';
     notes.push({ label: '$(remote) This is a remote window', detail });
   } else if (running.length + installed.length + notes.length === 0) {
-    const detail = 'Install one that Muster knows, set its port in muster.ide.ports, or run "Muster: New Provider…".';
+    const detail = 'Set its port in muster.ide.ports, or run "Muster: New Provider…".';
     notes.push({ label: '$(info) No other IDE was found', detail });
   }
   const section = (label: string, rows: Row[]) => (rows.length ? [separator(label), ...rows] : []);

@@ -118,7 +118,7 @@ export class Controls {
     }
     for (const { message, severity } of shown.filter(({ message }) => !before.includes(message))) {
       const actions = driver.has('dismissNotification')
-        ? [{ label: 'Dismiss', name: 'ide.dismiss', arg: message }]
+        ? [{ label: 'Dismiss in the IDE', name: 'ide.dismiss', arg: message }]
         : [];
       const notice = { severity, title: `${driver.provider.name}: ${message}`, actions };
       this.emit({ type: 'banner', key: `ide:${message}`, notice });

@@ -61,7 +61,7 @@ export class Follower {
 
   /** Does not wait for the next attempt. */
   async reconnectNow(): Promise<void> {
-    if (this.retry) await this.connect();
+    await (this.retry ? this.connect() : this.read());
   }
 
   /** The provider's files have changed. */

@@ -153,9 +153,9 @@ export class IdeLink implements Link {
 
   private async stop(): Promise<void> {
     await this.withChat(async (driver, read) => {
-      this.mirror.stopping();
       if (read.status !== 'busy' && !read.question) return;
       await driver.perform('stopGeneration');
+      this.mirror.stopping();
       if (await this.follower.until(() => this.lastRead?.status !== 'busy', CONFIRM_MS)) return;
       throw driver.failure('stopGeneration', 'The chat goes on working.');
     });
@@ -227,7 +227,7 @@ export class IdeLink implements Link {
     if (error instanceof ChatHidden) {
       const detail = `Muster follows it once it is${command ? `. In the IDE, the command ${command} opens it` : ''}.`;
       this.setProblem({ severity: 'info', title: error.message, detail, actions: driver?.inWebview ? [] : open });
-    } else this.setProblem({ ...noticeOf(error), actions: [...open, CONSOLE] });
+    } else this.setProblem({ ...noticeOf(error), actions: [CONSOLE, ...open, RECONNECT] });
   }
 
   private disconnected(error?: unknown): void {
