@@ -165,6 +165,21 @@ describe('the composer', function () {
     assert.deepEqual(chat.sent(), ['go', 'one edited', 'three']);
   });
 
+  it('keeps an edit of a queued prompt open while the one before it leaves', async () => {
+    const chat = await open();
+    await chat.startTurn();
+    for (const text of ['one', 'two']) await chat.send(text);
+    await chat.page.locator('.queue li', { hasText: 'two' }).getByRole('button', { name: 'Edit' }).click();
+    let begin;
+    chat.sessions.observe({ beforeTurn: () => new Promise((resolve) => (begin = resolve)) });
+    chat.emit(END);
+    await chat.page.locator('.bubble', { hasText: 'one' }).waitFor();
+    begin();
+    await chat.sees('Working…');
+    await chat.page.keyboard.type(' edited\n');
+    await until('the edit', () => chat.session.state.queue[0]?.text === 'two edited');
+  });
+
   it('shows usage as reported, and no quota meter when there is no quota', async () => {
     const chat = await open();
     const meters = chat.page.getByRole('meter');
@@ -201,7 +216,10 @@ describe('the composer', function () {
     chat.show(await chat.sessions.open(owner.session.id));
     await chat.sees('theirs');
     assert.ok(await chat.prompt.isDisabled());
+    owner.session.saveDraft({ text: 'left behind' });
+    await owner.session.journal.save();
     await chat.button('Take Over').click();
+    await chat.hasDraft('left behind');
     await chat.startTurn('mine');
   });
 });

@@ -3,6 +3,7 @@ import { MAX_PROMPT_CHARS, promptChars, type Attachment } from '../../../src/cor
 import { TOO_LARGE, type ChatModel } from '../model/chat-model';
 
 const BASE64_CHARS_PER_BYTE = 4 / 3;
+const NOT_TEXT = /[\0\uFFFD]/;
 /** VS Code's own type holds every dragged item, and the standard one only the first. */
 const URI_LISTS = ['application/vnd.code.uri-list', 'text/uri-list'];
 
@@ -21,12 +22,9 @@ async function attachmentOf(file: File): Promise<Attachment> {
   // A page is not told where a file came from.
   const uri = `attachment:${encodeURIComponent(name)}`;
   if (kind !== 'blob') return { kind, name, mimeType: type, data: await base64Of(file) };
-  const data = await base64Of(file);
   const text = await file.text();
-  const isBinary = /[\0\uFFFD]/.test(text);
-  return isBinary
-    ? { kind, name, uri, mimeType: type || 'application/octet-stream', data }
-    : { kind: 'text', name, uri, text };
+  if (!NOT_TEXT.test(text)) return { kind: 'text', name, uri, text };
+  return { kind, name, uri, mimeType: type || 'application/octet-stream', data: await base64Of(file) };
 }
 
 export function attachFiles(chat: ChatModel, files: File[]): void {

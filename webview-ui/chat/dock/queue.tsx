@@ -50,7 +50,7 @@ function Entry({ prompt, position, count }: { prompt: QueuedPrompt; position: nu
   const { calls } = chat;
   const { id, text, attachments } = prompt;
   const [editing, setEditing] = useState(false);
-  const move = (by: number) => calls.tell('moveQueued', id, position + by);
+  const move = (by: number) => calls.tell('moveQueued', id, chat.get('queue').indexOf(prompt) + by);
   if (editing) {
     return (
       <li>
@@ -90,9 +90,9 @@ function Entry({ prompt, position, count }: { prompt: QueuedPrompt; position: nu
 
 export function Queue() {
   const chat = useChat();
-  const queue = chat.get('queue');
+  const queue = chat.get('queue').filter((prompt) => prompt !== chat.leaving.value);
   const paused = chat.get('queuePaused');
-  if (!queue.length || chat.queueIsLeaving.value) return null;
+  if (!queue.length) return null;
   return (
     <div class="card queue" role="group" aria-label="Queue">
       <div class="card-head">

@@ -68,22 +68,23 @@ export class ChatModel {
   readonly sent = new Emitter();
   readonly cardOpened = new Emitter();
 
-  /** Whether queued prompts only wait for the agent to be ready, rather than for a turn to end or for the user. */
-  readonly queueIsLeaving = computed(
-    () => !this.get('inTurn') && !this.get('queuePaused') && !['unknown', 'waiting'].includes(this.get('status')),
-  );
+  /** The queue's first prompt, if it waits only for the agent to be ready, and not for a turn to end or for the user. */
+  readonly leaving = computed(() => {
+    const isHeldUp = this.busy.value || this.get('queuePaused') || this.get('status') === 'unknown';
+    return isHeldUp ? undefined : this.get('queue')[0];
+  });
   readonly canStop = computed(() => {
     if (this.get('foreign')) return false;
-    const busy = this.get('inTurn') || ['working', 'waiting'].includes(this.get('status'));
-    return busy ? this.can('cancel') : this.queueIsLeaving.value && this.get('queue').length > 0;
+    return this.busy.value ? this.can('cancel') : this.leaving.value !== undefined;
   });
 
   private readonly state = signal(NO_SESSION);
+  private readonly busy = computed(() => this.get('inTurn') || ['working', 'waiting'].includes(this.get('status')));
   private readonly fields = new Map<keyof SessionState, ReadonlySignal<unknown>>();
   /** Undefined while a snapshot is awaited. */
   private seq?: number;
   private lastSent?: string;
-  private readonly attaching = new Set<Promise<void>>();
+  private readonly attaching = new Set<Promise<boolean>>();
 
   constructor(
     private readonly transport: ChatTransport,
@@ -148,19 +149,20 @@ export class ChatModel {
     const work = this.attempt(reading).then((attachments) => {
       this.attaching.delete(work);
       if (attachments?.length) this.draft.add({ text: '', attachments });
+      return attachments !== undefined;
     });
     this.attaching.add(work);
   }
 
   /** Sends the draft, with the attachments that are still being read. It comes back if the host refuses it. */
   send(): void {
-    if (this.attaching.size) return void Promise.all(this.attaching).then(() => this.send());
+    if (this.attaching.size) return void Promise.all(this.attaching).then((read) => read.every(Boolean) && this.send());
     const prompt = this.draft.prompt.value;
     if (isBlank(prompt)) return;
     if (promptChars(prompt) > MAX_PROMPT_CHARS) return void (this.problem.value = TOO_LARGE);
     this.lastSent = prompt.text;
     this.draft.send(this.items.total);
-    this.problem.value = undefined;
+    this.problem.value = this.revealed.value = undefined;
     this.sent.fire();
   }
 
@@ -204,19 +206,21 @@ export class ChatModel {
 
   private takeSnapshot(snapshot: Snapshot): void {
     const isNew = snapshot.state.id !== this.get('id');
+    const wasForeign = this.get('foreign');
     this.seq = snapshot.seq;
     this.state.value = snapshot.state;
     this.items.takeSnapshot(snapshot, isNew);
     // Their answers may have been dropped while the page was hidden.
     this.attaching.clear();
-    if (!isNew) return;
-    this.lastSent = this.problem.value = this.revealed.value = this.screenshot.value = undefined;
-    this.draft.open(snapshot);
+    if (isNew) this.lastSent = this.problem.value = this.revealed.value = this.screenshot.value = undefined;
+    if (isNew || wasForeign) this.draft.open(snapshot);
   }
 
   private takePatch(patch: Patch): void {
     if (this.seq === undefined) return;
-    if (patch.seq !== this.seq + 1) return this.sync();
+    // Only a snapshot has the draft that the other window left.
+    const isTakenOver = patch.state?.foreign === false;
+    if (patch.seq !== this.seq + 1 || isTakenOver) return this.sync();
     this.seq = patch.seq;
     this.state.value = this.items.takePatch(this.state.value, patch);
   }

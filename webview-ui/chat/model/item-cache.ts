@@ -82,7 +82,12 @@ export class ItemCache {
   }
 
   toggle(index: number): void {
-    if (!this.opened.delete(index)) this.opened.add(index);
+    if (this.opened.has(index)) {
+      // Find opens single parts of a long thought, which fold with the whole.
+      for (const other of this.opened) if (other === index || this.startOf(other) === index) this.opened.delete(other);
+    } else {
+      this.opened.add(index);
+    }
     this.revision.value++;
   }
 

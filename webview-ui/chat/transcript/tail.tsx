@@ -9,7 +9,7 @@ const STARTER_COMMANDS = 8;
 
 function useLeavingPrompts() {
   const chat = useChat();
-  return [...(chat.queueIsLeaving.value ? chat.get('queue') : []), ...chat.draft.held.value];
+  return chat.leaving.value ? [chat.leaving.value] : chat.draft.held.value;
 }
 
 /** What follows the last item: prompts that are sent and wait for the agent, and a sign that it is at work. */

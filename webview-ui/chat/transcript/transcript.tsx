@@ -15,6 +15,7 @@ const LINE_CHARS = 100;
 
 /** On the low side, so that one drawing fills the view. */
 function estimateHeight(item: Item | undefined): number | undefined {
+  if (item?.kind === 'thought' && item.continues) return LINE_PX / 2;
   if (item?.kind !== 'agent') return item && 1.5 * LINE_PX;
   return LINE_PX * Math.max(item.text.split('\n').length * 0.8, item.text.length / LINE_CHARS);
 }
