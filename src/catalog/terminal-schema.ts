@@ -175,6 +175,10 @@ export const hooksSchema = hookFile
       )
       .optional()
       .describe('The agent’s tool names, by kind. Approval rules go by the kind.'),
+    answerInTranscript: z
+      .object({ when: conditions, field: z.string() })
+      .optional()
+      .describe('Takes a turn’s answer from the last such JSON line of the file at "transcript_path".'),
     context: z
       .record(z.string(), z.unknown())
       .optional()

@@ -1,6 +1,6 @@
 // The real terminal UIs, without the editor.
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, globSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { reaches, shown } from '../support/acp-window';
@@ -25,10 +25,10 @@ const AGENTS = {
   codex: { dialog: /Would you like to/, startsWith: /Trust all and continue/ },
   gemini: { dialog: /Allow once/ },
   opencode: { dialog: /Allow once/, homeFiles: PLUGIN_SDK },
-  qwen: { dialog: /Yes, allow once/ },
+  qwen: { dialog: /Yes, allow once/, silentOnEsc: true },
 };
 
-for (const [name, { dialog, startsWith, homeFiles = {} }] of Object.entries(AGENTS)) {
+for (const [name, { dialog, startsWith, silentOnEsc, homeFiles = {} }] of Object.entries(AGENTS)) {
   describe(`The terminal UI of ${name}`, function () {
     this.timeout(60_000);
     let rig, window, session;
@@ -91,7 +91,10 @@ for (const [name, { dialog, startsWith, homeFiles = {} }] of Object.entries(AGEN
         lines.filter((line) => /^tool:(?!.*\(completed\)$)/.test(line)),
         [],
       );
-      assert.equal(await replies('All done.'), 1);
+      assert.deepEqual(
+        lines.filter((line) => line.startsWith('agent:')),
+        ['agent: All done.'],
+      );
     });
 
     it('takes queued prompts of many lines, each once', async () => {
@@ -109,22 +112,18 @@ for (const [name, { dialog, startsWith, homeFiles = {} }] of Object.entries(AGEN
 
     it('is told Muster’s note with a prompt that the user types', async function () {
       if (!(await window.catalog.provider(name)).manifest.hooks.context) return this.skip();
-      let noted = false;
-      rig.models[name].mock.prependFixture({
-        match: {
-          predicate: (request) =>
-            request.tools?.length > 0 && !noted && (noted = JSON.stringify(request.messages).includes('The user undid')),
-        },
-        response: { content: 'Noted.' },
-      });
       session.amend({ preamble: 'The user undid "a".' });
       await answerInTerminal(/Pong/, 'go on', '\r');
-      await until('the reply', () => replies('Noted.'));
-      assert.deepEqual([(await shown(session)).at(-2), session.state.preamble], ['user: go on', undefined]);
+      await until('the reply', async () => (await replies('Pong.')) === 3);
+      const records = () => globSync(join(rig.home, `.${name}/**/*.jsonl`)).map((file) => readFileSync(file, 'utf8'));
+      await until('the note in the agent’s own transcript', () => records().join().includes('The user undid'));
+      assert.ok((await shown(session)).includes('user: go on'));
+      assert.equal(session.state.preamble, undefined);
     });
 
     it('resumes its own conversation after a restart', async () => {
       const { agentSessionId } = session.state;
+      const before = await replies('Pong.');
       await session.disconnect();
       session.send({ text: '[ping] once more' });
       await session.connect();
@@ -134,7 +133,7 @@ for (const [name, { dialog, startsWith, homeFiles = {} }] of Object.entries(AGEN
         await session.outbox.paste(session.state.queue[0].id);
         await answerInTerminal(/once more/, '\r');
       }
-      await until('a third reply', async () => (await replies('Pong.')) === 3, 30_000);
+      await until('the reply', async () => (await replies('Pong.')) > before, 30_000);
       assert.equal(session.state.agentSessionId, agentSessionId);
       await screenShows(session, /\[ping\] again/);
     });
@@ -145,7 +144,7 @@ for (const [name, { dialog, startsWith, homeFiles = {} }] of Object.entries(AGEN
       await reaches(session, 'waiting');
       await answerInTerminal(dialog, '\x1b');
       assert.equal(session.state.status, 'unknown');
-      await until('the turn to end', () => !session.state.inTurn);
+      if (!silentOnEsc) await until('the turn to end', () => !session.state.inTurn);
       assert.equal(existsSync(join(rig.folder, 'shell.txt')), false);
     });
   });

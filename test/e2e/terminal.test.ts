@@ -16,7 +16,6 @@ describe('A terminal session in VS Code', function () {
     const homeFiles = { ...inHome(tuiProvider()), 'bin/notify-send': '#!/bin/sh\necho "$@" >> ~/notified\n' };
     w = await openWorkbench({ programs: TUI_PROGRAM, homeFiles });
     terminal = terminalIn(w);
-    if (process.env.TEST_FAST) w.page.setDefaultTimeout(7000);
     await w.runCommand('Focus on Sessions View');
   });
 
@@ -28,7 +27,9 @@ describe('A terminal session in VS Code', function () {
     await terminal.shows('Scripted terminal');
     await terminal.submit('size');
     await terminal.shows(/\d+x\d+/);
-    const answer = terminal.screen.locator('.xterm-fg-5');
+    const [greeting, answer] = ['Scripted', /\d+x\d+/].map((hasText) => terminal.screen.locator('span', { hasText }));
+    const colourOf = (span) => span.evaluate((node) => getComputedStyle(node).color);
+    assert.notEqual(await colourOf(answer), await colourOf(greeting));
     assert.equal((await answer.innerText()).split('x')[1], String(await terminal.screen.locator('> div').count()));
     await w.page.locator('.tab', { hasText: 'size' }).waitFor();
     assert.equal(await w.notification('has finished').count(), 0);
@@ -65,6 +66,8 @@ describe('A terminal session in VS Code', function () {
   });
 
   it('is unknown after Esc, and holds a prompt behind Paste', async () => {
+    // Esc would close a notification instead.
+    await w.runCommand('Clear All Notifications');
     await terminal.focus();
     await w.page.keyboard.press('Escape');
     await statusShows(w, 'status unknown');

@@ -3,10 +3,10 @@ import { sourceOf } from '../../catalog/hooks/command';
 import { fillJson } from '../../catalog/hooks/formats';
 import type { HookMeaning, HooksSpec, TerminalSpec } from '../../catalog/terminal-schema';
 import type { SessionContext } from '../../core/runtime';
+import { finalAnswer } from './final-answer';
 import type { HookCall, Payload } from './listener';
 import type { Dialog, Verdict } from './open-dialogs';
 import {
-  answerOf,
   conversationOf,
   errorOf,
   isSubagent,
@@ -85,7 +85,7 @@ export class HookReports {
       case 'working':
         return status.working();
       case 'idle': {
-        const text = answerOf(payload);
+        const text = await finalAnswer(agent.hooks, payload);
         if (text) context.emit({ type: 'text', role: 'agent', text });
         return status.finished('end_turn');
       }

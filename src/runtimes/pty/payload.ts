@@ -22,7 +22,7 @@ export function textAt(value: unknown, ...fields: string[]): string | undefined 
   return fields.map((field) => valueAt(value, field.split('.'))).find((found) => typeof found === 'string');
 }
 
-function fits(payload: Payload, when: Record<string, string> = {}): boolean {
+export function fits(payload: Payload, when: Record<string, string> = {}): boolean {
   return Object.entries(when).every(([field, pattern]) => {
     const value = valueAt(payload, field.split('.')) ?? '';
     return new RegExp(pattern, 'u').test(typeof value === 'string' ? value : JSON.stringify(value));
@@ -57,8 +57,6 @@ export const isSubagent = (payload: Payload): boolean => Boolean(textAt(payload,
 /** Claude wraps a long paste in a tag. */
 export const promptOf = (payload: Payload) =>
   textAt(payload, 'prompt', 'user_prompt')?.replace(/<\/?pasted_content\b[^>]*>\n?/g, '');
-
-export const answerOf = (payload: Payload) => textAt(payload, 'last_assistant_message', 'prompt_response');
 
 export const questionOf = (payload: Payload) => textAt(payload, 'details.title', 'message', 'title');
 

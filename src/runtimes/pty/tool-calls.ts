@@ -39,9 +39,12 @@ function diffsOf(input: unknown, path: string | undefined): Diff[] {
 
 export const toolNameOf = (payload: Payload) => textAt(payload, 'tool_name', 'toolName');
 
+/** Without the tag in which some agents hand it to their model. */
 const outputOf = (payload: Payload) =>
-  textAt(payload, 'error', 'tool_response.error.message', 'tool_response', 'tool_response.llmContent') ??
-  [textAt(payload, 'tool_response.stdout'), textAt(payload, 'tool_response.stderr')].filter(Boolean).join('\n');
+  textAt(payload, 'error', 'tool_response.error.message', 'tool_response', 'tool_response.llmContent')?.replace(
+    /^<untrusted_context>\n|\n<\/untrusted_context>$/g,
+    '',
+  ) ?? [textAt(payload, 'tool_response.stdout'), textAt(payload, 'tool_response.stderr')].filter(Boolean).join('\n');
 
 interface OpenCall {
   id: string;
