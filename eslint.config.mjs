@@ -24,6 +24,19 @@ export default defineConfig(
     plugins: { muster: { rules: { layers } } },
     rules: { 'muster/layers': 'error', '@typescript-eslint/no-floating-promises': 'error' },
   },
+  {
+    files: ['src/**/*.ts'],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector: 'ImportExpression[source.value=/^(?!\\.|node:|node-pty$|jsonc-parser$|diff$|write-file-atomic$)/]',
+          message:
+            'Import a package statically, from a file that is itself loaded with import(): in the split bundle a CommonJS package has no named exports.',
+        },
+      ],
+    },
+  },
   { files: ['test/**'], rules: { '@typescript-eslint/no-explicit-any': 'off' } },
   { files: ['**/*.{js,cjs}'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
   { files: ['providers/**/*.js'], languageOptions: { sourceType: 'commonjs', globals: globals.browser } },

@@ -37,7 +37,10 @@ main(async () => {
     REASON,
   );
   rig.models.codex.on('Explain', { response: { content: 'It adds up the items in whole cents.' } });
-  rig.models.gemini.on('Write', { response: { content: 'word '.repeat(4000) }, latency: 200 });
+  rig.models.gemini.on('Write', {
+    response: { content: Array.from({ length: 2000 }, (_, index) => `word${index}`).join(' ') },
+    latency: 200,
+  });
 
   const settings = {
     'muster.agents': { codex: { env: rig.envOf('codex') } },
@@ -79,6 +82,8 @@ main(async () => {
     await workbench.frameWith('text=Claude Code');
     await shoot('providers');
   } finally {
-    await Promise.all([workbench.close(), rig.stop()]);
+    await workbench.close();
   }
+  // One model is still streaming, and would be waited for.
+  process.exit();
 });

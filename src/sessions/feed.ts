@@ -7,8 +7,8 @@ import type { ItemChange } from './journal';
 import type { Session } from './session';
 import { Throttle } from './throttle';
 
-/** 25 patches a second: text still flows, and each patch costs the editor a trip through three processes. */
-const PATCH_MS = 40;
+/** About 16 patches a second: text still flows, and each patch costs the editor a trip through three processes. */
+const PATCH_MS = 60;
 /** A screenful or two. A view that shows more asks for it. */
 const SNAPSHOT_ITEMS = 30;
 const PATCH_ITEMS = 16;

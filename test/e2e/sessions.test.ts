@@ -11,7 +11,7 @@ describe('sessions and approvals in VS Code', function () {
   let agent, workbench, chat;
   const badge = () =>
     workbench.page
-      .locator('.activitybar .action-item', { has: workbench.page.getByLabel(/^Muster/) })
+      .locator('.activitybar .action-item', { has: workbench.page.getByLabel(/^Muster(?! Chat)/) })
       .locator('.badge-content');
   const sessionRow = (name) => workbench.treeRows('Sessions').and(workbench.treeRow(name));
   const closeAll = async () => {
@@ -126,7 +126,7 @@ describe('sessions and approvals in VS Code', function () {
     assert.equal(await chat.composer.inputValue(), 'half a thought');
     await workbench.screenshot('side-bar');
     await workbench.runCommand('Muster: Show Chat in Editor');
-    await workbench.page.locator('.pane-header', { hasText: /^Chat/ }).waitFor({ state: 'detached' });
+    await workbench.page.locator('.activitybar').getByLabel('Muster Chat').first().waitFor({ state: 'hidden' });
     turn.say(' Third.');
     await shownChat(workbench, 'Second half. Third.');
     turn.end();
