@@ -11,7 +11,7 @@ import type { ServedWindow } from './window';
 
 /** Any other action may open a dialog, a terminal or a file in an editor that nobody is sitting at. */
 const ACTIONS_WITHOUT_EDITOR = new Set([
-  ...['retry', 'continue', 'stop', 'take-over', 'dismiss'],
+  ...['retry', 'continue', 'stop', 'take-over', 'dismiss', 'start-afresh'],
   ...['ide.new-chat', 'ide.open-panel', 'ide.focus', 'ide.refresh', 'ide.dismiss', 'ide.reconnect'],
 ]);
 
