@@ -1,8 +1,8 @@
 // Times one chat client from the outside: from the Enter key to what is on the screen.
-import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Frame } from 'playwright-core';
 import { openWorkbench } from '../../test/support/workbench';
+import { cpuMs } from '../figures';
 import { type AgentCommand, type Client, type ClientName, clients } from './clients';
 
 /** Five seconds of a fast model. */
@@ -14,7 +14,6 @@ const WORK_STEPS = 100;
 const BETWEEN_TURNS_MS = 1500;
 /** Lets the workbench finish starting its built-in extensions. */
 const SETTLE_MS = 4000;
-const MS_PER_CPU_TICK = 10;
 
 export interface Conditions {
   agent: AgentCommand;
@@ -30,24 +29,6 @@ interface Timing {
 }
 type Turn = (workload: string, ...sizes: number[]) => Promise<Timing & { cpuMs: number }>;
 type TimedPage = typeof globalThis & { turn: Promise<Timing> };
-
-/** CPU milliseconds used so far by everything that this process started: browser, server, extension host, agent. */
-function cpuMs(): number {
-  const pids = readdirSync('/proc').filter((name) => /^\d+$/.test(name));
-  const stats = pids.flatMap((pid) => {
-    try {
-      const fields = readFileSync(`/proc/${pid}/stat`, 'utf8')
-        .replace(/^.*\) /s, '')
-        .split(' ');
-      return [{ pid, parent: fields[1], ticks: Number(fields[11]) + Number(fields[12]) }];
-    } catch {
-      return []; // It exited between the listing and the read.
-    }
-  });
-  const below = (parent: string): number =>
-    stats.filter((stat) => stat.parent === parent).reduce((sum, stat) => sum + stat.ticks + below(stat.pid), 0);
-  return below(String(process.pid)) * MS_PER_CPU_TICK;
-}
 
 /** Runs in the chat's page: from the Enter key until the marker stands in a paragraph and a frame has followed. */
 function watchTurn(marker: string): void {

@@ -5,6 +5,7 @@ import { parseArgs } from 'node:util';
 import { main } from '../../scripts/main';
 import { writeFiles } from '../../test/support/temp';
 import { testResults } from '../../test/support/window';
+import { median } from '../figures';
 import { type ClientName, clients, loadAgent } from './clients';
 import { type Figures, measure } from './measure';
 
@@ -24,9 +25,8 @@ const TARGETS: Record<Exclude<keyof Figures, 'elements'>, number> = {
 const MAX_ELEMENTS = 800;
 const MEASURES = [...Object.keys(TARGETS), 'elements'] as (keyof Figures)[];
 
-const median = (numbers: number[]) => Math.round(numbers.toSorted((a, b) => a - b)[numbers.length >> 1]!);
 const medians = (runs: Figures[]) =>
-  Object.fromEntries(MEASURES.map((key) => [key, median(runs.map((run) => run[key]))])) as Figures;
+  Object.fromEntries(MEASURES.map((key) => [key, Math.round(median(runs.map((run) => run[key])))])) as Figures;
 
 function againstTarget(key: keyof Figures, muster: Figures, floor: Figures) {
   if (key === 'elements') return { target: MAX_ELEMENTS, met: muster.elements < MAX_ELEMENTS };

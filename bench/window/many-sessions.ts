@@ -1,0 +1,79 @@
+// What sessions cost beside the one in view: while they stream, while they rest, and as they grow.
+import { readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Chat, newChat } from '../../test/support/chat';
+import { until } from '../../test/support/until';
+import type { Workbench } from '../../test/support/workbench';
+import { cpuMs, median } from '../figures';
+
+const SESSIONS = 10;
+const SAMPLE_MS = 5000;
+const KEYS = 40;
+/** A fast model that goes on until it is stopped. */
+const ENDLESS = 'paced endless 100000 60';
+
+const agentsOf = (workbench: Workbench) =>
+  workbench.processes().filter(({ command }) => command.includes('load-agent.js'));
+
+/** CPU time of the browser, VS Code and Muster over a few seconds, once things have settled. */
+export async function cpuSample(workbench: Workbench): Promise<number> {
+  await workbench.page.locator('.part.statusbar').focus(); // A blinking caret is no cost of Muster's.
+  await sleep(SAMPLE_MS);
+  const agents = agentsOf(workbench).map(({ pid }) => pid);
+  const before = cpuMs(agents);
+  await sleep(SAMPLE_MS);
+  return cpuMs(agents) - before;
+}
+
+/** From a key's own time stamp until the frame that shows it has been drawn. */
+async function keyMs({ page }: Workbench, chat: Chat): Promise<number> {
+  await chat.composer.click();
+  await chat.frame.evaluate(`{
+    window.keyTimes = [];
+    onkeydown = ({ timeStamp }) => requestAnimationFrame(() => setTimeout(() => keyTimes.push(performance.now() - timeStamp)));
+  }`);
+  await page.keyboard.type('k'.repeat(KEYS), { delay: 73 });
+  await chat.composer.fill('');
+  return median(await chat.frame.evaluate<number[]>('keyTimes'));
+}
+
+async function streaming(workbench: Workbench): Promise<Chat> {
+  const chat = await newChat(workbench);
+  await chat.send(ENDLESS);
+  await chat.status('working').waitFor();
+  return chat;
+}
+
+export async function manySessions(workbench: Workbench) {
+  const first = await streaming(workbench);
+  const chats = [first];
+  await keyMs(workbench, first); // Warms the page up.
+  const oneStreamingCpuMs = await cpuSample(workbench);
+  while (chats.length < SESSIONS) chats.push(await streaming(workbench));
+  const tenStreamingCpuMs = await cpuSample(workbench);
+  const inView = chats.at(-1)!;
+  const keyWhileStreamingMs = await keyMs(workbench, inView);
+  const agentProcesses = agentsOf(workbench).length;
+  // A hidden page takes no clicks, but still runs what it is handed.
+  for (const { frame } of chats) await frame.evaluate(`document.querySelector('[aria-label="Stop"]').click()`);
+  await inView.status('idle').waitFor();
+  await sleep(SAMPLE_MS);
+  const keyAtRestMs = await keyMs(workbench, inView);
+  return { oneStreamingCpuMs, tenStreamingCpuMs, keyAtRestMs, keyWhileStreamingMs, agentProcesses };
+}
+
+/** The extension host's resident memory and the browser's heap, after a chat has grown by so many steps. */
+export async function memoryAfter(workbench: Workbench, chat: Chat, steps: number) {
+  for (let done = 0; done < steps; done += 100) {
+    await chat.send(`work s${steps}n${done} 100`);
+    await until('the turn to end', () => chat.paragraphs(`finished s${steps}n${done}`).isVisible());
+  }
+  await sleep(SAMPLE_MS);
+  const browser = await workbench.browser.newCDPSession(workbench.page);
+  await browser.send('HeapProfiler.collectGarbage');
+  const status = readFileSync(`/proc/${workbench.extensionHosts()[0]}/status`, 'utf8');
+  return {
+    hostMB: Number(/VmRSS:\s*(\d+)/.exec(status)?.[1]) / 1000,
+    viewMB: (await browser.send('Runtime.getHeapUsage')).usedSize / 1e6,
+  };
+}

@@ -1,0 +1,51 @@
+// From nothing to a composer: activation, the opening of a chat, and what has to be loaded for it.
+import { statSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { dist } from '../../scripts/bundle';
+import { COMPOSER } from '../../test/support/chat';
+import type { Workbench } from '../../test/support/workbench';
+import { median } from '../figures';
+
+const OPENINGS = 6;
+const SETTLE_MS = 700;
+
+/** VS Code's own figure: loading the code and running `activate`. */
+export async function activationMs({ page, runCommand }: Workbench): Promise<number> {
+  await runCommand('Developer: Show Running Extensions');
+  const text = await page
+    .locator('.runtime-extensions-editor .extension', { hasText: 'Muster' })
+    .locator('.activation-time')
+    .innerText();
+  await runCommand('View: Close All Editors');
+  return Number(/(\d+)ms/.exec(text)?.[1]);
+}
+
+/** From the click on the command until the composer is in the page: the first time, and the median of the others. */
+export async function openingMs(workbench: Workbench, command: string) {
+  const { page, browser, runCommand, frameWith } = workbench;
+  await browser.addInitScript(`{
+    const observer = new MutationObserver(() => {
+      if (!document.querySelector('${COMPOSER}')) return;
+      window.composerAt = Date.now();
+      observer.disconnect();
+    });
+    observer.observe(document, { childList: true, subtree: true });
+  }`);
+  await page.evaluate(`addEventListener('click', () => (window.clickedAt = Date.now()), true)`);
+  const times: number[] = [];
+  let scripts: string[] = [];
+  for (let opening = 0; opening < OPENINGS; opening++) {
+    await runCommand(command);
+    await sleep(SETTLE_MS); // Looking for the frame would compete with it for the CPU.
+    const frame = await frameWith(COMPOSER);
+    times.push((await frame.evaluate<number>('composerAt')) - (await page.evaluate<number>('clickedAt')));
+    scripts = await frame.evaluate(() => performance.getEntriesByType('resource').map(({ name }) => name));
+    await runCommand('View: Close All Editors');
+    await sleep(SETTLE_MS);
+  }
+  const sizes = scripts
+    .filter((url) => url.endsWith('.js'))
+    .map((url) => statSync(join(dist, 'webview', basename(url))).size);
+  return { first: times[0]!, later: median(times.slice(1)), scriptBytes: sizes.reduce((a, b) => a + b, 0) };
+}
