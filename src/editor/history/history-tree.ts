@@ -68,10 +68,10 @@ export class HistoryTree {
   }
 
   async setAllFolders(all: boolean): Promise<void> {
-    await this.editor.context.workspaceState.update(ALL_FOLDERS, all);
+    const remembered = this.editor.context.workspaceState.update(ALL_FOLDERS, all);
     this.limit = PAGE_SESSIONS;
     this.showScope();
-    await this.refresh();
+    await Promise.all([this.refresh(), remembered]);
   }
 
   showMore(): Promise<void> {
@@ -103,7 +103,8 @@ export class HistoryTree {
         (a, b) => Number(b.pinned ?? 0) - Number(a.pinned ?? 0) || b.updatedAt - a.updatedAt,
       );
       const days = byDay(all.slice(0, limit), Date.now(), vscode.env.language);
-      this.view.message = undefined;
+      // Setting it counts as a change, and VS Code holds a second change back for 200 ms.
+      if (this.view.message) this.view.message = undefined;
       if (!days.length) return [];
       return [
         ...days.map(([label, entries]): Row => ({
