@@ -26,7 +26,7 @@ async function timeOpening({ page, runCommand }: Workbench, command: string, tex
 }
 
 main(async () => {
-  const workbench = await openWorkbench({ builtIns: 'all' });
+  const workbench = await openWorkbench({ builtIns: ['markdown-basics'] });
   try {
     await workbench.openFile('README.md');
     await until('activation', () => workbench.logs().includes('_doActivateExtension muster.muster'));

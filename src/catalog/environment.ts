@@ -14,6 +14,8 @@ const COMMON = [
   'GIT_EDITOR GIT_AUTHOR_* GIT_COMMITTER_* GIT_CONFIG_GLOBAL GIT_CONFIG_SYSTEM GIT_CONFIG_NOSYSTEM',
   // Displays
   'DISPLAY XAUTHORITY WAYLAND_DISPLAY DBUS_SESSION_BUS_ADDRESS WSL_DISTRO_NAME WSL_INTEROP WSLENV',
+  // In a remote window, BROWSER opens a sign-in page through this socket.
+  'VSCODE_IPC_HOOK_CLI',
   // Toolchains
   'NVM_* FNM_* VOLTA_HOME PNPM_HOME BUN_INSTALL DENO_DIR COREPACK_HOME NODE_PATH NPM_CONFIG_PREFIX NPM_CONFIG_REGISTRY',
   'NPM_CONFIG_USERCONFIG NPM_CONFIG_CACHE ASDF_* MISE_* PYENV_* VIRTUAL_ENV CONDA_* MAMBA_* PYTHONPATH PYTHONHOME',
@@ -31,6 +33,9 @@ const COMMON = [
 
 /** Keeps a toolchain's pattern, such as MISE_*, from carrying a credential along. */
 const LOOKS_SECRET = /TOKEN|SECRET|PASSWORD|CREDENTIAL|_KEY$/i;
+
+/** Not the user's, so not worth listing as withheld. */
+const EDITORS_OWN = /^VSCODE_/;
 
 /** Letter case is ignored: Windows does so, and proxies and npm are set in either case elsewhere. */
 export function matcher(patterns: string[]): (name: string) => boolean {
@@ -73,7 +78,7 @@ export function inherit(login: Env, provider: Provider, added: string[], marks: 
   const entries = Object.entries(login).filter(([, value]) => value !== '');
   return {
     env: Object.fromEntries(entries.filter(([name]) => passes(name))),
-    withheld: entries.flatMap(([name]) => (passes(name) ? [] : [name])).sort(),
+    withheld: entries.flatMap(([name]) => (passes(name) || EDITORS_OWN.test(name) ? [] : [name])).sort(),
   };
 }
 

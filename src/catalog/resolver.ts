@@ -1,6 +1,6 @@
 // The one answer to "which program would start?", for the picker, for validating an override and for launch.
 import { access } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { dirname, join, normalize } from 'node:path';
 import { Failure, RETRY, type Action, type Notice } from '../core/notice';
 import type { Way } from '../core/state';
 import { findExecutable, missingInterpreter } from '../system/executables';
@@ -148,7 +148,7 @@ export async function resolve(lookup: Lookup, way: Way): Promise<Resolved> {
   if (command === '{node}' && !lookup.executable) {
     const [script = '', ...rest] = args;
     const program = nodeLaunch(script, ...rest);
-    return { ...program, env: { ...start?.env, ...program.env }, file: script, source: 'path' };
+    return { ...program, env: { ...start?.env, ...program.env }, file: normalize(script), source: 'path' };
   }
 
   const agent = await findAgent(lookup);

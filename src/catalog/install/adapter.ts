@@ -1,4 +1,5 @@
 // Installs a pinned ACP adapter with neither Node nor npm: each package of its lock is fetched, checked and unpacked.
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Failure } from '../../core/notice';
 import { unpack } from '../../system/archive';
@@ -24,13 +25,7 @@ export interface System {
 export function thisSystem(): System {
   const { platform: os, arch: cpu } = process;
   if (os !== 'linux') return { os, cpu };
-  // The report would otherwise look up a host name for every open socket.
-  const report = Object.assign(process.report, { excludeNetwork: true }).getReport();
-  return {
-    os,
-    cpu,
-    libc: (report as { header: Record<string, unknown> }).header.glibcVersionRuntime ? 'glibc' : 'musl',
-  };
+  return { os, cpu, libc: readFileSync('/proc/self/maps', 'latin1').includes('/ld-musl-') ? 'musl' : 'glibc' };
 }
 
 export const suits = (locked: LockedPackage, system: System): boolean =>

@@ -7,7 +7,7 @@ import { copyUpdate, installPlans, selfUpdate, type Plan } from '../../catalog/i
 import { readInstalled } from '../../catalog/installed';
 import type { Provider } from '../../catalog/provider';
 import { checkUpstream } from '../../catalog/upstream';
-import { Failure, noticeOf } from '../../core/notice';
+import { Failure, messageOf, noticeOf } from '../../core/notice';
 import type { Way } from '../../core/state';
 import type { Session } from '../../sessions/session';
 import type { Editor } from '../editor';
@@ -138,7 +138,11 @@ async function carryOut(
       underWay.delete(provider.id);
       catalog.changed();
     };
-    underWay.set(provider.id, work().finally(finish));
+    const outcome = work().finally(finish);
+    outcome.catch((error) =>
+      log.error([`${verb} ${provider.name} failed: ${messageOf(error)}`, noticeOf(error).output].join('\n').trim()),
+    );
+    underWay.set(provider.id, outcome);
     catalog.changed();
   }
   return underWay.get(provider.id)!;

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { iconOf } from '../../catalog/icons';
 import type { Provider } from '../../catalog/provider';
@@ -11,6 +12,9 @@ export const defaultProvider = (folder: string): string | undefined =>
   vscode.workspace.getConfiguration('muster', vscode.Uri.file(folder)).get<string>('defaultProvider') || undefined;
 
 type Item = vscode.QuickPickItem & { id?: string };
+
+/** VS Code sends a picker's items from a timer. They must be on their way before this thread gets busy looking. */
+const PAINT_MS = 30;
 
 const CONFIGURE = { iconPath: new vscode.ThemeIcon('gear'), tooltip: 'Configure' };
 const MANAGE: Item = { label: '$(extensions) Manage Providers…', alwaysShow: true };
@@ -46,6 +50,7 @@ async function fill({ catalog, context }: Editor, way: Way, picker: vscode.Quick
   const key = `providers.unavailable.${way}`;
   const remembered = context.globalState.get<Reasons>(key, {});
   await show(remembered);
+  await sleep(PAINT_MS);
   const reasons = await Promise.all(providers.map(async ({ id }) => [id, await catalog.whyUnavailable(id, way)]));
   const found: Reasons = Object.fromEntries(reasons);
   if (providers.some(({ id }) => found[id] !== remembered[id])) {
