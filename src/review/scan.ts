@@ -47,7 +47,7 @@ const isReadable = (file: string) =>
 /** Looks only at files that are new or stale. */
 export async function scan({ store, folder, indexed, stale, limits }: ScanInput): Promise<Scan> {
   const found: Scan = { fresh: new Map(), gone: [], large: [], listings: new Map() };
-  const unchanged = new Set<string>();
+  const unchanged: string[] = [];
   const parents = new Map<string, Promise<boolean>>();
   const stores = dirname(store.path);
   const total = { files: 0, bytes: 0 };
@@ -81,15 +81,20 @@ export async function scan({ store, folder, indexed, stale, limits }: ScanInput)
     const doubtful = new Set<string>();
     for (const entry of listing.paths) {
       const path = prefix + entry;
-      if (indexed.has(path) && !changed.has(path)) unchanged.add(path);
-      else doubtful.add(path.replace(/\/$/, ''));
+      if (!indexed.has(path) || changed.has(path)) doubtful.add(path.replace(/\/$/, ''));
+      // A file with a merge conflict is listed once for each side.
+      else if (path !== unchanged.at(-1)) unchanged.push(path);
     }
     await inBatches([...doubtful], inspect);
   }
 
   await visit('');
-  const kept = unchanged.size + [...found.fresh.keys()].filter((path) => indexed.has(path)).length;
-  if (kept < indexed.size) found.gone = [...indexed].filter((path) => !unchanged.has(path) && !found.fresh.has(path));
+  const kept = unchanged.length + [...found.fresh.keys()].filter((path) => indexed.has(path)).length;
+  // Making a set of every path is the dearest step here, and a single repository lists no file twice.
+  if (kept !== indexed.size || found.listings.size > 1) {
+    const present = new Set([...unchanged, ...found.fresh.keys()]);
+    found.gone = [...indexed].filter((path) => !present.has(path));
+  }
   found.large.sort();
   return found;
 }

@@ -92,6 +92,11 @@ export class Snapshots {
     });
   }
 
+  /** Resolves when nothing more is being written to the store. */
+  idle(): Promise<void> {
+    return this.queue.run(() => {});
+  }
+
   private async captureWithRetries(): Promise<Omit<Snapshot, 'at'>> {
     for (let attempt = 1; ; attempt++) {
       try {
@@ -177,7 +182,9 @@ export class Snapshots {
       });
     }
     const tree = (await this.git(['write-tree'])).stdout.trim();
-    if (tree !== indexed.tree) await writeJson(this.index.replace(/index$/, 'json'), { tree });
+    // Keeps the tree from being pruned. New objects have an hour's grace, so the prompt need not wait for it.
+    const name = () => writeJson(this.index.replace(/index$/, 'json'), { tree }).catch(() => {});
+    if (tree !== indexed.tree) void this.queue.run(name);
     Object.assign(indexed, { manifest, tree });
     return tree;
   }

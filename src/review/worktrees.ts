@@ -131,6 +131,7 @@ export class Worktrees {
   }
 
   private async discard({ path, branch, main }: Worktree): Promise<boolean> {
+    await this.parts.snapshotsOf(path).idle();
     await git(['worktree', 'remove', '--force', path], { cwd: main });
     await remove(this.storeOf({ path }).path);
     return (await git(['branch', '--delete', branch], { cwd: main, accept: [1] })).code === 0;

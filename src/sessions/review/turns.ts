@@ -175,7 +175,7 @@ export class Turns {
   /** The session has left this window. Resolves when nothing more will be written for it. */
   release(): Promise<void> {
     this.released = true;
-    return this.queue.run(() => {});
+    return this.queue.run(() => this.parts.snapshots.idle());
   }
 
   /** Turns that were undone and that the agent still knows of stay in the transcript, so it says what became of them. */

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import {
   chmodSync,
   existsSync,
@@ -152,6 +153,15 @@ describe('snapshots', () => {
     assert.notDeepEqual((await p.snapshots.take()).heads, heads);
   });
 
+  it('sees a deletion while another file has a merge conflict', async () => {
+    const p = project({ both: 'base', gone: '1', also: '1' });
+    commitAll(p.folder);
+    const blob = git(p.folder, 'rev-parse', 'HEAD:both').trim();
+    const input = `0 ${'0'.repeat(40)}\tboth\n${[1, 2, 3].map((side) => `100644 ${blob} ${side}\tboth\n`).join('')}`;
+    execFileSync('git', ['update-index', '--index-info'], { cwd: p.folder, input });
+    assert.deepEqual(pathsOf(await p.turn({ gone: null, also: null })), ['also', 'gone']);
+  });
+
   it('lets two windows snapshot one folder at once', async () => {
     const a = project({ 'a.txt': '0' });
     const b = project({}, { folder: a.folder, root: a.root, id: 's2' });
@@ -197,6 +207,7 @@ describe('pruning', () => {
     const [ofA] = await a.turn({ 'a.txt': 'second' });
     await b.turn({ 'b.txt': 'second' });
     await a.snapshots.take();
+    await Promise.all([a.snapshots.idle(), b.snapshots.idle()]);
     await forgetSession(a.root, 's1', Date.now() + DAY_MS / 2);
     assert.equal(await holds(a, ofA.before), false);
     await b.rewind();
@@ -211,6 +222,7 @@ describe('pruning', () => {
     await p.turn({ 'a.txt': 'two\n' });
     await p.rewind();
     await p.snapshots.take();
+    await p.snapshots.idle();
     writeFiles(p.root, { 'claims/old.user': '' });
     await prune(p.root, Date.now() + 10 * DAY_MS);
     await p.review.redo();
