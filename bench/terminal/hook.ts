@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
-import { hookCommand, NODE_VARIABLE, SCRIPT_VARIABLE, URL_VARIABLE } from '../../src/catalog/hooks/command';
+import { hookCommand, SCRIPT_VARIABLE, URL_VARIABLE } from '../../src/catalog/hooks/command';
 import { hookScript } from '../../src/runtimes/pty/hook-script';
 import { HookListener } from '../../src/runtimes/pty/listener';
 import { tempFolder } from '../../test/support/temp';
@@ -15,12 +15,11 @@ export async function measureHook(): Promise<void> {
   let heard = 0;
   const address = await new HookListener(console.error).add(async () => void heard++);
   const script = await hookScript(tempFolder());
-  const withoutCurl = `${script}.node`;
+  const withoutCurl = `${script}.bash`;
   writeFileSync(withoutCurl, readFileSync(script, 'utf8').replace('command -v curl', 'false'));
   const inside = (file: string) => ({
     [SCRIPT_VARIABLE]: file,
     [URL_VARIABLE]: address.url,
-    [NODE_VARIABLE]: process.execPath,
   });
   const command = hookCommand('bench', 'PreToolUse');
   const cases = [

@@ -102,7 +102,8 @@ describe('A terminal session in VS Code', function () {
     await terminal.submit('exit 0');
     await terminal.shows('Press Enter to start it again.');
     await w.page.keyboard.press('Enter');
+    await until('a third start', () => noted(w.folder, 'pid').length === 3);
     await statusShows(w, 'idle');
-    assert.deepEqual([noted(w.folder, 'pid').length, w.pageErrors], [3, []]);
+    assert.deepEqual(w.pageErrors, []);
   });
 });

@@ -5,9 +5,7 @@
 export const SCRIPT_VARIABLE = 'MUSTER_HOOK';
 /** Where it goes, token included. No part of the name looks secret, since some agents hide those from hooks. */
 export const URL_VARIABLE = 'MUSTER_HOOK_URL';
-/** The Node that runs Muster, for a machine without curl. */
-export const NODE_VARIABLE = 'MUSTER_HOOK_NODE';
-export const HOOK_VARIABLES = [SCRIPT_VARIABLE, URL_VARIABLE, NODE_VARIABLE];
+export const HOOK_VARIABLES = [SCRIPT_VARIABLE, URL_VARIABLE];
 
 /** Marks what Muster installed. Raising it replaces every installed hook. */
 export const HOOK_VERSION = 'v1';

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { NODE_VARIABLE, SCRIPT_VARIABLE, URL_VARIABLE } from '../../catalog/hooks/command';
+import { SCRIPT_VARIABLE, URL_VARIABLE } from '../../catalog/hooks/command';
 import { hookArgs } from '../../catalog/hooks/hooks';
 import type { Program } from '../../catalog/provider';
 import type { McpServer } from '../../core/mcp';
@@ -109,7 +109,6 @@ export async function startTerminal(start: TerminalStart): Promise<{ link: Termi
   const hookEnv = hookRoute && {
     [SCRIPT_VARIABLE]: hookRoute.script,
     [URL_VARIABLE]: hookRoute.url,
-    [NODE_VARIABLE]: process.execPath,
   };
   const env = { ...mcp.env, ...program.env, ...line.env, ...hookEnv };
   const args = [...program.args, ...line.args];
