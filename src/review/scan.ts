@@ -73,22 +73,29 @@ export async function scan({ store, folder, indexed, stale, limits }: ScanInput)
 
   async function visit(prefix: string): Promise<void> {
     if (found.listings.has(prefix)) return;
-    const [listing, changed] = await Promise.all([listFiles(store, join(folder, prefix, '.')), stale]);
+    const listing = await listFiles(store, join(folder, prefix, '.'));
     found.listings.set(prefix, listing);
     if ((total.files += listing.paths.length) > limits.files) {
       throw new TooBig(`It holds more than ${limits.files.toLocaleString('en')} files that git does not ignore.`);
     }
     const doubtful = new Set<string>();
+    const known: string[] = [];
+    // While git is still finding the stale files.
     for (const entry of listing.paths) {
       const path = prefix + entry;
-      if (!indexed.has(path) || changed.has(path)) doubtful.add(path.replace(/\/$/, ''));
+      if (!indexed.has(path)) doubtful.add(path.replace(/\/$/, ''));
       // A file with a merge conflict is listed once for each side.
-      else if (path !== unchanged.at(-1)) unchanged.push(path);
+      else if (path !== known[known.length - 1]) known.push(path);
+    }
+    const changed = await stale;
+    for (const path of known) {
+      if (changed.has(path)) doubtful.add(path);
+      else unchanged.push(path);
     }
     await inBatches([...doubtful], inspect);
   }
 
-  await visit('');
+  await Promise.all([visit(''), stale]);
   const kept = unchanged.length + [...found.fresh.keys()].filter((path) => indexed.has(path)).length;
   // Making a set of every path is the dearest step here, and a single repository lists no file twice.
   if (kept !== indexed.size || found.listings.size > 1) {
