@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { SessionEvent } from '../../core/events';
 import { oneLine } from '../../core/excerpt';
 import type { Action, Notice } from '../../core/notice';
@@ -11,6 +12,8 @@ const DETAIL_CHARS = 120;
 const DEFAULT_LONG_TURN_SEC = 180;
 /** A longer timer would overflow and fire at once. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
+/** An agent that is not installed fails before its new chat has come into view. */
+const OPENING_MS = 3000;
 
 export const SHOW: Action = { label: 'Show', name: 'show-session' };
 
@@ -39,6 +42,7 @@ export class Alerts {
     if (foreign || (status === previous.status && !fresh)) return;
     if (status !== 'working') this.forget(session);
     const settings = await this.ports.settingsOf(providerId);
+    if (status === 'failed' && session.state.turn === undefined) await sleep(OPENING_MS, undefined, { ref: false });
     if (session.state.status !== status) return;
     if (status === 'working' && settings.longGeneratingAlert !== false) {
       this.watchLongTurn(session, Number(settings.longGeneratingThresholdSec ?? DEFAULT_LONG_TURN_SEC));

@@ -56,6 +56,11 @@ describe('Alerts', () => {
     assert.deepEqual(await play(PROMPT, { ...END, reason: 'cancelled' }, { type: 'status', status: 'unknown' }), []);
   });
 
+  it('give a session that fails as it opens time to come into view', async () => {
+    assert.deepEqual(await play({ type: 'status', status: 'failed' }), []);
+    assert.equal(await until('an alert', () => told[0]), '"Scripted TUI #1" has failed.');
+  });
+
   it('tell of a turn that runs past the threshold', async () => {
     settings = { longGeneratingThresholdSec: 0.05 };
     await play(PROMPT);
