@@ -180,6 +180,16 @@ describe('the composer', function () {
     await until('the edit', () => chat.session.state.queue[0]?.text === 'two edited');
   });
 
+  it('takes a queued prompt back into the composer to edit its attachments', async () => {
+    const chat = await open();
+    await chat.startTurn();
+    chat.session.send({ text: 'look', attachments: [PICTURE] });
+    await chat.button('Edit').click();
+    await chat.button('Remove icon.png').waitFor();
+    await chat.hasDraft('look');
+    assert.deepEqual(chat.session.state.queue, []);
+  });
+
   it('shows usage as reported, and no quota meter when there is no quota', async () => {
     const chat = await open();
     const meters = chat.page.getByRole('meter');

@@ -25,6 +25,11 @@ describe('the look of the chat', function () {
           .filter((element) => element.getBoundingClientRect().right > innerWidth)
           .map((element) => element.outerHTML.slice(0, 100)),
       );
+      if (process.env.TEST_SHOTS) {
+        await chat.page.setViewportSize({ width: 300, height: 240 });
+        await chat.frames();
+        await chat.screenshot(`chat-${name}-low`);
+      }
       assert.deepEqual([...problems, ...overflowing], []);
     });
   }

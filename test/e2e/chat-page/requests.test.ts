@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { until } from '../../support/until';
 import { chatPages, END, permission } from './chat-page';
-import { FORM, tool } from './scenes';
+import { FORM, OFFERS, tool } from './scenes';
 
 describe('requests and notices in the chat', function () {
   this.timeout(30_000);
@@ -9,16 +9,18 @@ describe('requests and notices in the chat', function () {
   const answers = (chat, count) => until(`${count} answers`, () => chat.agent.answers[count - 1] && chat.agent.answers);
 
   it('shows a whole long command with its buttons in reach, in a small view', async () => {
-    const chat = await open({ width: 300, height: 420 });
+    const chat = await open({ width: 300, height: 220 });
     chat.sessions.observe({ abilities: ['rules'] });
     await chat.session.disconnect();
     await chat.startTurn();
+    chat.emit(OFFERS);
     const command = Array.from({ length: 300 }, (_, line) => `echo line ${line}`).join('\n');
     chat.emit(tool('t', { title: 'Run', status: 'pending', command }), permission('a', { toolId: 't' }));
     const card = chat.page.getByRole('group', { name: 'Approval' });
     assert.equal(await card.locator('.command').textContent(), command);
     const [button, box] = [await chat.button('No').boundingBox(), await card.boundingBox()];
     assert.ok(button.y + button.height <= box.y + box.height && box.y >= 0);
+    assert.ok((await card.locator('.request-body').boundingBox()).height > 50);
     await chat.button('Create Rule…').click();
     await chat.wasAsked('create-rule', 'a');
     await chat.button('No').click();

@@ -51,6 +51,13 @@ function Entry({ prompt, position, count }: { prompt: QueuedPrompt; position: nu
   const { id, text, attachments } = prompt;
   const [editing, setEditing] = useState(false);
   const move = (by: number) => calls.tell('moveQueued', id, chat.get('queue').indexOf(prompt) + by);
+  // Only the composer can change attachments.
+  async function takeBack() {
+    await calls.call('removeQueued', id);
+    chat.draft.add({ text, attachments });
+    chat.focusWanted.fire();
+  }
+  const edit = () => (attachments?.length ? chat.attempt(takeBack()) : setEditing(true));
   if (editing) {
     return (
       <li>
@@ -80,7 +87,7 @@ function Entry({ prompt, position, count }: { prompt: QueuedPrompt; position: nu
           {count > 1 && (
             <IconButton icon="arrow-down" label="Move Down" disabled={position === count - 1} onClick={() => move(1)} />
           )}
-          <IconButton icon="edit" label="Edit" onClick={() => setEditing(true)} />
+          <IconButton icon="edit" label="Edit" onClick={edit} />
           <IconButton icon="close" label="Remove" onClick={() => calls.tell('removeQueued', id)} />
         </span>
       )}

@@ -35,12 +35,15 @@ function Line({ line: { kind, text, number, changed }, runs = [{ text }] }: { li
   );
 }
 
-function Lines({ rows, path }: { rows: (DiffLine | number)[]; path: string }) {
+/** A fragment that does not say where it starts has no numbers to give. Whole files nearly always end their last line. */
+const hasNumbers = ({ line, oldText }: Diff): boolean => line !== undefined || !oldText || oldText.endsWith('\n');
+
+function Lines({ rows, path, numbered }: { rows: (DiffLine | number)[]; path: string; numbered: boolean }) {
   const code = rows.map((row) => (typeof row === 'number' ? '' : row.text)).join('\n');
   const coloured = useColours(code, /\w*$/.exec(baseName(path))?.[0].toLowerCase() ?? '');
   const runs = coloured?.code === code ? runsByLine(coloured.runs) : [];
   return (
-    <div class="diff-lines">
+    <div class={numbered ? 'diff-lines' : 'diff-lines unnumbered'}>
       {rows.map((row, at) =>
         typeof row === 'number' ? (
           <div class="diff-gap">{counted(row, 'unchanged line')}</div>
@@ -63,7 +66,8 @@ interface Props {
   sought?: string;
 }
 
-export function DiffView({ diff: { path, oldText, newText, line }, source, glance, deferred, sought }: Props) {
+export function DiffView({ diff, source, glance, deferred, sought }: Props) {
+  const { path, oldText, newText, line } = diff;
   const chat = useChat();
   const [pages, setPages] = useState(0);
   const lines = useMemo(() => diffLines(oldText ?? '', newText, line), [oldText, newText, line]);
@@ -86,7 +90,7 @@ export function DiffView({ diff: { path, oldText, newText, line }, source, glanc
           <IconButton icon="diff" label="Open Diff" onClick={() => chat.calls.tell('openDiff', source, path)} />
         )}
       </div>
-      {rows.length > 0 && <Lines rows={rows.slice(0, limit)} path={path} />}
+      {rows.length > 0 && <Lines rows={rows.slice(0, limit)} path={path} numbered={hasNumbers(diff)} />}
       {rows.length === 0 && !deferred && <div class="card-note">No lines differ.</div>}
       {rows.length > limit && (
         <button type="button" class="show-more" onClick={() => setPages(pages + 1)}>
