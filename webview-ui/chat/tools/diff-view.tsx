@@ -35,8 +35,8 @@ function Line({ line: { kind, text, number, changed }, runs = [{ text }] }: { li
   );
 }
 
-/** A fragment that does not say where it starts has no numbers to give. Whole files nearly always end their last line. */
-const hasNumbers = ({ line, oldText }: Diff): boolean => line !== undefined || !oldText || oldText.endsWith('\n');
+/** A diff that does not say where it starts may be a fragment, whose numbers would be wrong. A new file starts at 1. */
+const hasNumbers = ({ line, oldText }: Diff): boolean => line !== undefined || !oldText;
 
 function Lines({ rows, path, numbered }: { rows: (DiffLine | number)[]; path: string; numbered: boolean }) {
   const code = rows.map((row) => (typeof row === 'number' ? '' : row.text)).join('\n');
