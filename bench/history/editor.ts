@@ -6,6 +6,8 @@ import { median } from './timing';
 
 const ROUNDS = 5;
 const CHANGE_MS = 5000;
+/** VS Code holds back a tree's change that comes within 200 ms of the last. No one clicks that fast. */
+const BETWEEN_CLICKS_MS = 300;
 /** No two neighbours have the same results. */
 const QUERIES = ['addEventL', 'e', '模块', 'returns the value', 'zanzibar', 'ystemDirectoryHan', '龘', 'callback'];
 
@@ -47,6 +49,7 @@ export async function timeEditor(home: string, folder: string) {
     await workbench.treeRow(/The long chat/).waitFor();
     const history = [];
     for (let round = 0; round < ROUNDS * 2; round++) {
+      await page.waitForTimeout(BETWEEN_CLICKS_MS);
       await workbench.treeRows('History').first().hover();
       const button = page.getByRole('button', {
         name: round % 2 ? 'Show History of This Folder' : 'Show History of All Folders',

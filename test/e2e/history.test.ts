@@ -165,6 +165,7 @@ describe('the history in VS Code', function () {
     await owner.press(COMPOSER, 'Enter');
     const turn = await agent.nextTurn();
     turn.say('Once upon a time');
+    await row('Tell a story').waitFor();
 
     await second.page.bringToFront();
     await row('Tell a story', second).click();

@@ -10,7 +10,7 @@ import type { OutsideSession, OutsideSessions } from './outside-sessions';
 /** A few screenfuls. */
 const PAGE_SESSIONS = 100;
 /** Another window that streams a reply writes five times a second. */
-const REFRESH_MS = 500;
+const REFRESH_MS = 250;
 const ALL_FOLDERS = 'muster.history.allFolders';
 
 const WAY_ICONS: Record<Way, string> = { chat: 'comment', terminal: 'terminal', ide: 'window' };
