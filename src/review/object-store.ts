@@ -25,6 +25,7 @@ export const storeConfig = (platform: NodeJS.Platform): string => `[core]
 	protectNTFS = false
 	protectHFS = false
 	looseCompression = 1
+	splitIndex = true
 [index]
 	version = 4
 [gc]
