@@ -8,7 +8,7 @@ import type { Workbench } from '../../test/support/workbench';
 import { median } from '../figures';
 
 const OPENINGS = 6;
-const SETTLE_MS = 700;
+const SETTLE_MS = 1500;
 
 /** VS Code's own figure: loading the code and running `activate`. */
 export async function activationMs({ page, runCommand }: Workbench): Promise<number> {
@@ -23,23 +23,25 @@ export async function activationMs({ page, runCommand }: Workbench): Promise<num
 
 /** From the click on the command until the composer is in the page: the first time, and the median of the others. */
 export async function openingMs(workbench: Workbench, command: string) {
-  const { page, browser, runCommand, frameWith } = workbench;
-  await browser.addInitScript(`{
-    const observer = new MutationObserver(() => {
-      if (!document.querySelector('${COMPOSER}')) return;
-      window.composerAt = Date.now();
-      observer.disconnect();
-    });
-    observer.observe(document, { childList: true, subtree: true });
-  }`);
-  await page.evaluate(`addEventListener('click', () => (window.clickedAt = Date.now()), true)`);
+  const { page, runCommand, frameWith } = workbench;
+  // In code-server a webview is a frame of the same origin, so the workbench's page can watch it.
+  await page.evaluate(`addEventListener('click', () => {
+    const start = performance.now();
+    const has = ({ document }) =>
+      document.querySelector('${COMPOSER}') || [...document.querySelectorAll('iframe')].some((frame) => frame.contentDocument && has(frame.contentWindow));
+    const look = () => {
+      window.openedMs = performance.now() - start;
+      if (!has(window) && openedMs < ${SETTLE_MS}) setTimeout(look, 2);
+    };
+    look();
+  }, true)`);
   const times: number[] = [];
   let scripts: string[] = [];
   for (let opening = 0; opening < OPENINGS; opening++) {
     await runCommand(command);
     await sleep(SETTLE_MS); // Looking for the frame would compete with it for the CPU.
     const frame = await frameWith(COMPOSER);
-    times.push((await frame.evaluate<number>('composerAt')) - (await page.evaluate<number>('clickedAt')));
+    times.push(await page.evaluate<number>('openedMs'));
     scripts = await frame.evaluate(() => performance.getEntriesByType('resource').map(({ name }) => name));
     await runCommand('View: Close All Editors');
     await sleep(SETTLE_MS);
