@@ -1,4 +1,5 @@
 // What a user can do with a session's terminal in VS Code.
+import { until } from './until';
 import type { Window } from './window';
 
 export function terminalIn(window: Window) {
@@ -17,7 +18,14 @@ export function terminalIn(window: Window) {
 
 export async function newTerminalSession(window: Window, agent: string): Promise<void> {
   await window.runCommand('Muster: New Terminal Session');
-  await window.quickInput.fill(agent);
+  // Typed any earlier it goes to the palette, and the unfiltered list is sorted again under the pointer.
+  await until('the filtered list', async () => {
+    await window.quickInput.fill(agent);
+    return (
+      (await window.quickPickRows.allInnerTexts())[0]?.includes(agent) &&
+      (await window.quickInput.inputValue()) === agent
+    );
+  });
   await window.pick(agent);
 }
 
