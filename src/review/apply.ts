@@ -82,7 +82,8 @@ export async function planChanges({ store, folder, buffers }: Workplace, steps: 
   async function planFile(path: string, chain: Step[]): Promise<void> {
     const now = await readContent(folder, path);
     // Text that was unsaved at an undo may have been saved by the time of its redo.
-    const saved = (step: Step) => (step.unsaved && sameBytes(now, contents(step.unsaved.before)) ? step.unsaved : step);
+    const saved = (step: Step) =>
+      [step, step.unsaved].find((change) => change && sameBytes(now, contents(change.before))) ?? step;
     const disk = mergeChain(now, chain.map(saved), contents, label);
     if (disk.conflict === 'left') throw new Error(whyLeft(now));
     const write: Write = { path, disk: [now, disk.content] };

@@ -81,6 +81,15 @@ describe('undoing turns', () => {
     );
   });
 
+  it('redoes on disk a change that the unsaved text never had', async () => {
+    const texts = { 'a.txt': 'old\n' };
+    const p = project(texts, { buffers: editorWith(texts) });
+    await p.turn({ 'a.txt': 'agent\n' });
+    await p.rewind();
+    await p.review.redo();
+    assert.deepEqual([texts['a.txt'], p.read('a.txt')], ['old\n', 'agent\n']);
+  });
+
   it('writes nothing through a folder that has become a link', async () => {
     const [p, elsewhere] = [project({ 'dir/a.txt': 'old\n' }), tempFolder({ 'new.txt': 'new\n' })];
     await p.turn({ 'dir/a.txt': null, 'dir/new.txt': 'new\n' });
