@@ -23,6 +23,7 @@ describe('review in VS Code', function () {
   const line = (text) => workbench.page.locator('.editor-instance .view-line', { hasText: new RegExp(`^${text}$`) });
   const row = (name) => workbench.treeRows('Changes').and(workbench.treeRow(name));
   const answer = (name) => workbench.dialog.getByRole('button', { name, exact: true }).click();
+  const nextChange = () => workbench.page.keyboard.press('Control+K').then(() => workbench.page.keyboard.press(']'));
   async function typeAt(number, text) {
     await workbench.runCommand('Go to Line/Column');
     await workbench.answerInput(`:${number}`);
@@ -120,9 +121,9 @@ describe('review in VS Code', function () {
 
     await lens('2 of 2').waitFor();
     await line('1').click();
-    await workbench.page.keyboard.press('Alt+F5');
+    await nextChange();
     await workbench.page.locator('.statusbar', { hasText: 'Ln 10,' }).waitFor();
-    await workbench.page.keyboard.press('Alt+F5');
+    await nextChange();
     await workbench.page.locator('.statusbar', { hasText: 'Ln 20,' }).waitFor();
     await workbench.page.keyboard.press('Shift+Alt+N');
     await workbench.notification('conflict are marked in src/a.txt').waitFor();

@@ -39,15 +39,11 @@ async function play(steps) {
   };
   const p = project({ 'a.txt': numbered(6), 'dir/b.txt': numbered(3) }, { buffers });
   const onDisk = (file) => (existsSync(join(p.folder, file)) ? p.read(file) : undefined);
-  const usersLines = () => [
-    FILES.map(
-      (file) =>
-        onDisk(file)
-          ?.match(/^user \d+$/gm)
-          ?.sort() ?? [],
-    ),
-    [...unsaved.values()].map((text) => text.match(/^user \d+$/gm)?.sort() ?? []),
-  ];
+  const linesIn = (place, text) => (text?.match(/^user \d+$/gm) ?? []).map((line) => `${line} in ${place}`);
+  const unsavedLines = () => [...unsaved].flatMap(([file, text]) => linesIn(`unsaved ${file}`, text));
+  const usersLines = () => [...FILES.flatMap((file) => linesIn(file, onDisk(file))), ...unsavedLines()];
+  /** The old side of a conflict can copy a saved line into unsaved text, from which Redo takes it out again. */
+  const copies = new Set();
   let [written, turns] = [0, 0];
 
   function edited(text, { at, how }, who) {
@@ -84,8 +80,9 @@ async function play(steps) {
         const ref = hunks[step.pick % hunks.length]?.ref;
         if (ref) await (step.does === 'undo hunk' ? p.review.undoHunk(ref) : p.review.keepHunk(ref));
       }
-      const has = usersLines().flat();
-      const lost = had.flat().flatMap((lines, index) => lines.filter((line) => !has[index].includes(line)));
+      for (const line of unsavedLines()) if (!had.includes(line)) copies.add(line);
+      const has = usersLines();
+      const lost = had.filter((line) => !has.includes(line) && !copies.has(line));
       assert.deepEqual(lost, [], `"${step.does}" lost lines of the user's`);
       if (step.does === 'undo and redo' && (await p.review.read()).undos.length > undos.length) {
         // A file that has come back is not deleted again while its editor holds unsaved text.
