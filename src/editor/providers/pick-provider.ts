@@ -32,11 +32,16 @@ async function itemOf(provider: Provider, reason?: string): Promise<Item> {
   };
 }
 
-/** Shows at once what was found last time, since asking the login shell can take seconds, and then corrects it. */
+/**
+ * Shows at once what was found last time, since asking the login shell can take seconds, and then corrects the words.
+ * The order holds until the next opening: a row that moved under the pointer would start the wrong agent.
+ */
 async function fill({ catalog, context }: Editor, way: Way, picker: vscode.QuickPick<Item>, isOpen: () => boolean) {
   const providers = (await catalog.providers()).filter(({ ways }) => ways[way]);
+  const key = `providers.unavailable.${way}`;
+  const remembered = context.globalState.get<Reasons>(key);
   const show = async (reasons: Reasons) => {
-    const { usable, absent } = rankProviders(providers, recentProviders(context), reasons);
+    const { usable, absent } = rankProviders(providers, recentProviders(context), remembered ?? reasons);
     const [first, second] = await Promise.all([
       Promise.all(usable.map((provider) => itemOf(provider, reasons[provider.id]))),
       Promise.all(absent.map((provider) => itemOf(provider, reasons[provider.id]))),
@@ -44,16 +49,16 @@ async function fill({ catalog, context }: Editor, way: Way, picker: vscode.Quick
     if (!isOpen()) return;
     // Where the user has moved to stays under their finger.
     const moved = picker.activeItems[0] !== picker.items[0] && picker.activeItems[0]?.id;
-    picker.items = [...first, separator('available to install'), ...second, separator(''), MANAGE];
+    picker.items = [...first, separator('more agents'), ...second, separator(''), MANAGE];
     if (moved) picker.activeItems = picker.items.filter(({ id }) => id === moved);
   };
-  const key = `providers.unavailable.${way}`;
-  const remembered = context.globalState.get<Reasons>(key, {});
-  await show(remembered);
-  await sleep(PAINT_MS);
+  if (remembered) {
+    await show(remembered);
+    await sleep(PAINT_MS);
+  }
   const reasons = await Promise.all(providers.map(async ({ id }) => [id, await catalog.whyUnavailable(id, way)]));
   const found: Reasons = Object.fromEntries(reasons);
-  if (providers.some(({ id }) => found[id] !== remembered[id])) {
+  if (!remembered || providers.some(({ id }) => found[id] !== remembered[id])) {
     await Promise.all([show(found), context.globalState.update(key, found)]);
   }
   if (isOpen()) picker.busy = false;
