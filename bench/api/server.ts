@@ -3,8 +3,12 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { closeServers, servedWindow } from '../../test/unit/api/served-window';
-import { say } from '../../test/unit/sessions/stepped-window';
+import { Catalog } from '../../src/catalog/catalog';
+import { Sessions } from '../../src/sessions/sessions';
+import { serveApi } from '../../test/support/api-server';
+import { extensionRoot } from '../../test/support/built';
+import { openStore, quietLog as log } from '../../test/support/stored';
+import { tempFolder } from '../../test/support/temp';
 
 const CHUNK_MS = 10;
 const FILLER = 'All work and no play. '.repeat(225);
@@ -20,11 +24,27 @@ function heldMb(): number {
   return (heapUsed + external) / 2 ** 20;
 }
 
+/** One session in a turn. Its link does nothing: the events are put in directly. */
+async function windowInTurn() {
+  const [home, folder] = [tempFolder(), tempFolder()];
+  const store = openStore(home);
+  const catalog = new Catalog({ extensionRoot, home, log, env: async () => ({}) });
+  const sessions = new Sessions({ store, providers: catalog, log, folders: () => [folder] });
+  const nothing = async () => {};
+  const link = { prompt: nothing, answer: nothing, close: nothing };
+  sessions.addRuntime('acp', async () => ({ open: async () => link, dispose: nothing }));
+  const session = await sessions.create({ providerId: 'demo', cwd: folder });
+  await session.connect();
+  session.emit({ type: 'prompt', prompt: { text: 'Go' } });
+  return { home, sessions, session, api: await serveApi({ sessions, store, catalog, home, folder }) };
+}
+
 async function serve(): Promise<void> {
-  const window = await servedWindow();
-  const { id } = await window.working();
-  for (let at = 0; at < 100; at++) window.emit({ ...say(FILLER.slice(0, 400)), messageId: `m${at}` });
-  const body = JSON.stringify((await window.get(`/api/agents/tabs/${id}`)).body);
+  const { home, sessions, session, api } = await windowInTurn();
+  const { id } = session;
+  const say = (text: string, messageId?: string) => session.emit({ type: 'text', role: 'agent', text, messageId });
+  for (let at = 0; at < 100; at++) say(FILLER.slice(0, 400), `m${at}`);
+  const body = JSON.stringify((await api.get(`/api/agents/tabs/${id}`)).body);
   const bare = createServer((_, response) => response.setHeader('Content-Type', 'application/json').end(body));
   await once(bare.listen(0, '127.0.0.1'), 'listening');
 
@@ -32,15 +52,18 @@ async function serve(): Promise<void> {
     const cpu = process.cpuUsage();
     let bytes = 0;
     for (const end = Date.now() + seconds * 1000; Date.now() < end; await sleep(CHUNK_MS)) {
-      window.emit(say(`@${microseconds()} ${FILLER}\n\n`));
+      say(`@${microseconds()} ${FILLER}\n\n`);
       bytes += FILLER.length;
     }
     const { user, system } = process.cpuUsage(cpu);
     await sleep(200);
     process.send!({ streamedMb: bytes / 2 ** 20, cpuMs: (user + system) / 1000, heldMb: heldMb() });
   });
-  process.on('disconnect', () => void closeServers().then(() => process.exit()));
-  process.send!({ id, home: window.home, port: window.server.port, barePort: (bare.address() as AddressInfo).port });
+  process.on('disconnect', () => {
+    api.server.dispose();
+    void sessions.dispose().then(() => process.exit());
+  });
+  process.send!({ id, home, port: api.server.port, barePort: (bare.address() as AddressInfo).port });
 }
 
 void serve();

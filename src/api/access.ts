@@ -6,8 +6,8 @@ import { newSecret, type TokenFile } from './token';
 
 /** Time to find the phone and point it at the screen. */
 export const CODE_MINUTES = 5;
-/** A lost phone does not stay signed in for ever. */
-const CREDENTIAL_MS = 30 * 24 * 3_600_000;
+/** Outlasts a long weekend away, and a lost phone does not stay signed in for long. */
+const CREDENTIAL_MS = 7 * 24 * 3_600_000;
 
 const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d{1,5})?$/i;
 

@@ -12,6 +12,9 @@ import { bodies } from './schemas';
 /** Anyone may post a code, so it is read only if it is about the size of one. */
 const MAX_PAIRING_BYTES = 1024;
 
+/** The dashboard's own bundles, and the chunks and fonts that they load, whose names end in a hash. */
+const DASHBOARD_FILE = /^(dashboard(-worker)?|[\w-]+-[A-Z\d]{8})\.\w+$/;
+
 const CONTENT_TYPES: Record<string, string> = {
   '.js': 'text/javascript; charset=utf-8',
   '.css': 'text/css; charset=utf-8',
@@ -54,7 +57,7 @@ export function dashboardRoutes(access: Access, pages: string): Hono<Env> {
     .get('/', (c) => c.html(PAGE, 200, { 'Content-Security-Policy': POLICY }))
     .get('/assets/:name{[\\w-]+\\.\\w+}', compress(), etag(), async (c) => {
       const name = c.req.param('name');
-      const type = CONTENT_TYPES[extname(name)];
+      const type = DASHBOARD_FILE.test(name) && CONTENT_TYPES[extname(name)];
       const bytes = type && (await readFile(join(pages, name)).catch(ifMissing));
       if (!type || !bytes) return c.notFound();
       return c.body(bytes, 200, { 'Content-Type': type, 'Cache-Control': 'no-cache' });

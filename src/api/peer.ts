@@ -10,7 +10,7 @@ import { socketMessage, type Parameters } from './schemas';
 /** Seconds of the fastest stream. A reader further behind than this is better served by a snapshot. */
 const BACKLOG_BYTES = 256 * 1024;
 /** Messages that are being worked on, or whose answers have not left. A page has a handful. */
-const MAX_UNANSWERED = 128;
+export const MAX_UNANSWERED = 128;
 const POLICY_VIOLATION = 1008;
 /** These change nothing and may have big answers, so they are simply run again. */
 const READS = new Set(['page', 'item', 'messageText', 'find', 'screenshot', 'definitions']);

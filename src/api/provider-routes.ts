@@ -1,4 +1,5 @@
 // The routes for those who write providers.
+import { realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Hono } from 'hono';
 import type { Catalog, Provider } from '../catalog/catalog';
@@ -18,6 +19,9 @@ const scaffoldBody = scaffoldRequest
     error: 'Required for an extension',
   });
 
+/** The program behind a link on PATH. An IDE may have been found only as its folder. */
+const programAt = async (path: string) => ((await stat(path)).isFile() ? realpath(path) : null);
+
 async function versionOf(catalog: Catalog, { id, name, manifest }: Provider) {
   const path = await catalog.locate(id);
   const version = path && (await catalog.version(id));
@@ -28,6 +32,7 @@ async function versionOf(catalog: Catalog, { id, name, manifest }: Provider) {
     installed: !!path,
     version: version ?? null,
     path: path ?? null,
+    binary: path ? await programAt(path).catch(() => null) : null,
   };
 }
 

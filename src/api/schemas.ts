@@ -14,6 +14,9 @@ const MAX_WAIT_SECONDS = 55;
 const label = z.string().max(NAME_CHARS);
 const name = label.min(1);
 const text = z.string().max(MAX_PROMPT_CHARS);
+/** Many languages write a value that was left out as null. */
+const optional = <Schema extends z.ZodType>(schema: Schema) =>
+  schema.nullish().transform((given) => given ?? undefined);
 const index = z.int().min(0);
 const wholeNumber = z.string().regex(/^\d+$/, 'Expected a whole number').transform(Number);
 
@@ -45,12 +48,12 @@ const answer = z.discriminatedUnion('kind', [
 
 const newTab = z.strictObject({
   agentId: name,
-  cwd: name.optional(),
-  way: z.enum(['chat', 'terminal', 'ide']).optional(),
+  cwd: optional(name),
+  way: optional(z.enum(['chat', 'terminal', 'ide'])),
 });
 
 export const bodies = {
-  newTab: newTab.extend({ modeId: name.optional() }),
+  newTab: newTab.extend({ modeId: optional(name) }),
   prompt: z.strictObject({ text: text.refine((given) => given.trim() !== '', 'Must not be blank') }),
   mode: z.strictObject({ modeId: name }),
   permission: z.strictObject({ optionId: name }),

@@ -1,6 +1,6 @@
 import { getRequestListener } from '@hono/node-server';
 import { once } from 'node:events';
-import { createServer, type Server } from 'node:http';
+import { createServer, type IncomingMessage, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { PAIRING_PREFIX } from '../core/dashboard';
 import type { Disposable } from '../core/lifecycle';
@@ -18,6 +18,16 @@ const LAST_PORT = 65_535;
 /** A connection that sends no request, or trickles one, gives its place up. */
 const HEADERS_MS = 10_000;
 const REQUEST_MS = 60_000;
+/** As many again as there may be sockets, so that those cannot shut out requests. */
+export const MAX_CONNECTIONS = MAX_SOCKETS * 2;
+
+const SERVER_OPTIONS = {
+  headersTimeout: HEADERS_MS,
+  requestTimeout: REQUEST_MS,
+  connectionsCheckingInterval: HEADERS_MS,
+  // Java's client and `curl --http2` offer an upgrade to HTTP/2 with an ordinary request. Node heeds this from 22.21.
+  shouldUpgradeCallback: ({ headers }: IncomingMessage) => headers.upgrade?.toLowerCase() === 'websocket',
+};
 
 export interface ApiOptions extends ServedWindow {
   /** Muster's data folder. */
@@ -59,14 +69,14 @@ export async function startApi(options: ApiOptions) {
   const owned: Disposable[] = [sockets];
   const app = createApp(options, access, options.pages, owned);
   const server = createServer(
-    { headersTimeout: HEADERS_MS, requestTimeout: REQUEST_MS, connectionsCheckingInterval: HEADERS_MS },
+    SERVER_OPTIONS,
     getRequestListener(app.fetch, {
       // Every extension shares these globals.
       overrideGlobalObjects: false,
       errorHandler: () => Response.json({ error: 'Host: Not a valid host and path.' }, { status: 400 }),
     }),
   );
-  server.maxConnections = MAX_SOCKETS * 2;
+  server.maxConnections = MAX_CONNECTIONS;
   server.on('upgrade', (request, connection, head) => void sockets.upgrade(request, connection, head));
   owned.push({ dispose: () => server.close().closeAllConnections() });
   const dispose = () => owned.splice(0).forEach((part) => part.dispose());

@@ -15,15 +15,15 @@ import { socketMessage } from './schemas';
 import { tabOf } from './tabs';
 import type { ServedWindow } from './window';
 
-/** Half of the server's connections, so that sockets cannot shut out requests. */
+/** Dozens of scripts and pages, each with several sessions. */
 export const MAX_SOCKETS = 128;
 /** The largest prompt with its attachments. */
 const MAX_MESSAGE_BYTES = 32 * 2 ** 20;
 /** A page sends its credential at once, and nothing else until it is let in. */
-const SIGN_IN_MS = 5000;
+export const SIGN_IN_MS = 5000;
 const SIGN_IN_BYTES = 8192;
 /** A phone that has left the network never says so. One that misses a whole interval is dropped. */
-const HEARTBEAT_MS = 60_000;
+export const HEARTBEAT_MS = 60_000;
 /** A reader that does not take its closing frame is cut off. */
 const CLOSE_MS = 1000;
 /** Far more calls than can be made while one connection is being replaced. */

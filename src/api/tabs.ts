@@ -10,6 +10,8 @@ import { quoted, Refusal } from './refusal';
 import type { ServedWindow } from './window';
 
 const WAYS: Way[] = ['chat', 'terminal', 'ide'];
+/** Such a session needs one of the IDE's windows, which the user picks. From then on it is a tab like any other. */
+const ATTACH_FIRST = 'Attach to it in VS Code, with "Muster: Attach to IDE…"';
 
 export async function tabOf({ sessions }: ServedWindow, id: string): Promise<Session> {
   await sessions.restore();
@@ -21,7 +23,9 @@ export async function tabOf({ sessions }: ServedWindow, id: string): Promise<Ses
 async function definitionOf({ catalog }: ServedWindow, provider: ProviderInfo, asked = WAYS): Promise<Definition> {
   const { id, name, description } = provider;
   const offered = asked.filter((way) => provider.ways[way]);
-  const reasons = await Promise.all(offered.map((way) => catalog.whyUnavailable(id, way)));
+  const reasons = await Promise.all(
+    offered.map(async (way) => (await catalog.whyUnavailable(id, way)) ?? (way === 'ide' ? ATTACH_FIRST : undefined)),
+  );
   const ways = offered.filter((_, at) => !reasons[at]);
   const available = ways.length > 0;
   return { id, name, description, ways, available, reason: available ? undefined : (reasons[0] ?? 'Cannot be opened') };

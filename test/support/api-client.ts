@@ -8,6 +8,8 @@ import { WebSocket } from 'ws';
 import { until } from './until';
 
 type Headers = Record<string, string | undefined>;
+/** JSON from the wire, whose shape is for the test to check. */
+type Json = any;
 
 /** `home` is Muster's data folder. A header given as undefined is left out. */
 export function apiClient(port: number, home: string) {
@@ -22,14 +24,14 @@ export function apiClient(port: number, home: string) {
     const [response] = await once(sent, 'response');
     sent.on('error', () => {});
     const isJson = response.headers['content-type']?.includes('json');
-    const answer = isJson ? await json(response) : String(Buffer.concat(await response.toArray()));
+    const answer: Json = isJson ? await json(response) : String(Buffer.concat(await response.toArray()));
     return { status: response.statusCode, headers: response.headers, body: answer };
   }
 
   /** Rejects with an error whose `status` is that of a refused handshake. */
   async function socket(path: string, headers: Headers = {}) {
     const ws = new WebSocket(`ws://127.0.0.1:${port}${path}`, { headers: headersWith(headers) });
-    const messages = [];
+    const messages: Json[] = [];
     ws.on('message', (data) => messages.push(JSON.parse(String(data))));
     const closed = new Promise<number>((resolve) => ws.on('close', resolve));
     await new Promise((resolve, reject) => {
@@ -40,7 +42,7 @@ export function apiClient(port: number, home: string) {
       });
     });
     const send = (message: unknown) => ws.send(JSON.stringify(message));
-    const next = (what: string, matches) => until(what, () => messages.find(matches));
+    const next = (what: string, matches: (message: Json) => unknown) => until(what, () => messages.find(matches));
     let lastId = 0;
     function ask(method: string, args: unknown[] = [], key?: string) {
       const id = ++lastId;

@@ -101,7 +101,7 @@ describe('who the API lets in', () => {
     now = 5 * 60_000;
     await assert.rejects(access.redeem(late), /expired/);
     await access.checkCredential(credential);
-    now = 30 * 24 * 3_600_000;
+    now = 7 * 24 * 3_600_000;
     await assert.rejects(access.checkCredential(credential), /expired/);
   });
 
@@ -157,15 +157,23 @@ describe('who the API lets in', () => {
   });
 
   it('serves the page and its own files, and no other', async () => {
-    const root = tempFolder({ 'pages/dashboard.js': 'page', 'secret.js': 'secret' });
+    const root = tempFolder({
+      'pages/dashboard.js': 'page',
+      'pages/chunk-3QFS6NHS.js': 'chunk',
+      'pages/console.js': 'another page',
+      'secret.js': 'secret',
+    });
     const w = await servedWindow({ pages: join(root, 'pages') });
     const open = (path, headers) => w.call('GET', path, undefined, { authorization: undefined, ...headers });
     assert.match((await open('/')).headers['content-security-policy'], /default-src 'none'.*frame-ancestors 'none'/);
     const script = await open('/assets/dashboard.js');
     assert.equal(script.body, 'page');
     assert.equal((await open('/assets/dashboard.js', { 'if-none-match': script.headers.etag })).status, 304);
-    for (const path of ['/assets/..%2Fsecret.js', '/assets/../secret.js', '/assets/none.js'])
+    for (const path of ['/assets/..%2Fsecret.js', '/assets/../secret.js', '/assets/none.js', '/assets/console.js'])
       assert.equal((await w.get(path)).status, 404);
+    assert.equal((await open('/assets/chunk-3QFS6NHS.js')).body, 'chunk');
+    for (const path of ['/pair', '/index.html', '/assets/', '/ws/agents', '/api', '/api/nothing'])
+      assert.equal((await open(path)).status, 401, path);
     assert.equal((await open('/', { host: 'example.org' })).status, 403);
   });
 

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { acpHost } from '../../support/acp-window';
 import { isolatedEnvironment } from '../../support/environment';
@@ -27,8 +27,9 @@ describe('the API’s routes for providers', () => {
     const { total, installed, providers, history } = (await w.get('/api/providers/versions')).body;
     const byType = (wanted) => providers.find(({ type }) => type === wanted);
     const mine = { type: 'mine', name: 'Mine', category: 'acp', installed: true, version: '1.2.3' };
-    assert.deepEqual(byType('mine'), { ...mine, path: join(home, 'bin/mine') });
-    assert.deepEqual([byType('codex').installed, byType('codex').version], [false, null]);
+    const path = join(home, 'bin/mine');
+    assert.deepEqual(byType('mine'), { ...mine, path, binary: realpathSync(path) });
+    assert.deepEqual([byType('codex').installed, byType('codex').version, byType('codex').binary], [false, null, null]);
     assert.deepEqual([total, installed], [providers.length, providers.filter((one) => one.installed).length]);
     assert.equal(history.mine[0].version, '1.2.3');
   });

@@ -26,6 +26,7 @@ describe('the API’s routes', () => {
       [
         ['agent', true, undefined],
         ['absent', false, 'Not installed'],
+        ['other', false, 'Attach to it in VS Code, with "Muster: Attach to IDE…"'],
       ],
     );
     assert.deepEqual(
@@ -159,6 +160,7 @@ describe('the API’s routes', () => {
       [TABS, { agentId: 7 }, 400, /^agentId: /],
       [TABS, { agentId: 'nobody' }, 400, /^agentId: There is no agent "nobody"/],
       [TABS, { agentId: 'absent' }, 409, /^agentId: .*Not installed/],
+      [TABS, { agentId: 'other' }, 409, /^agentId: .*Attach to IDE/],
       [TABS, { agentId: 'agent', way: 'ide' }, 400, /^way: /],
       [TABS, { agentId: 'agent', mode: 'plan' }, 400, /^mode: No such field/],
       [TABS, '{"agentId":', 400, /^body: Not valid JSON/],
@@ -172,6 +174,18 @@ describe('the API’s routes', () => {
     for (const [path, body, status, pattern] of cases) refused(await w.post(path, body), status, pattern);
     assert.equal((await w.post(prompt, '\ufeff{"text":"from Notepad"}\r\n')).status, 202);
     assert.deepEqual(w.logged, []);
+  });
+
+  it('takes requests as other languages’ clients write them', async () => {
+    const w = await servedWindow();
+    const offersHttp2 = { connection: 'Upgrade, HTTP2-Settings', upgrade: 'h2c', 'http2-settings': 'AAMAAABk' };
+    const { status, body } = await w.call(
+      'POST',
+      `${TABS}/`,
+      { agentId: 'agent', cwd: null, modeId: null },
+      offersHttp2,
+    );
+    assert.deepEqual([status, body.cwd], [201, w.folder]);
   });
 
   it('refuses a body past the limit, whether or not its length is declared', async () => {

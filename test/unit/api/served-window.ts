@@ -1,5 +1,4 @@
-import { startApi } from '../../../src/api/server';
-import { apiClient } from '../../support/api-client';
+import { serveApi } from '../../support/api-server';
 import { tempFolder } from '../../support/temp';
 import { closeWindows, steppedWindow } from '../sessions/stepped-window';
 
@@ -7,6 +6,7 @@ const servers = [];
 const PROVIDERS = [
   { id: 'agent', name: 'Agent', description: 'Does as the test says.', ways: { chat: 'acp' } },
   { id: 'absent', name: 'Absent', ways: { chat: 'acp', terminal: 'pty' } },
+  { id: 'other', name: 'Other IDE', ways: { ide: 'cdp' } },
 ];
 
 export async function closeServers() {
@@ -22,14 +22,14 @@ export async function servedWindow({ port = 0, pages = tempFolder(), catalog = u
   const logged = [];
   const note = (line) => logged.push(line);
   const serve = async (at) => {
-    const server = await startApi({
+    const served = await serveApi({
       sessions,
       store,
       home,
       pages,
       port: at,
       log: { trace: note, info: note, warn: note, error: note },
-      folders: () => [folder],
+      folder,
       addresses: () => addresses,
       catalog: catalog ?? {
         list: async () => PROVIDERS,
@@ -37,11 +37,10 @@ export async function servedWindow({ port = 0, pages = tempFolder(), catalog = u
         whyUnavailable: async (id) => (id === 'absent' ? 'Not installed' : undefined),
       },
     });
-    servers.push(server);
-    return server;
+    servers.push(served.server);
+    return served;
   };
-  const server = await serve(port);
-  const client = apiClient(server.port, home);
+  const { server, ...client } = await serve(port);
   const newCode = async () => (await server.link(new URL(client.origin))).url.hash.replace('#pair.', '');
   const pair = (code) => client.call('POST', '/pair', { code }, { authorization: undefined });
   const newCredential = async () => (await pair(await newCode())).body.credential;

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { setImmediate as nextTick } from 'node:timers/promises';
 import { WebSocket } from 'ws';
-import { MAX_SOCKETS } from '../../../src/api/sockets';
 import { applyPatch } from '../../../src/core/protocol';
 import { until } from '../../support/until';
 import { END, permission, say } from '../sessions/stepped-window';
@@ -115,13 +114,6 @@ describe('the API’s sockets', () => {
     await socket.ask('close', [id]);
     await socket.next('the removal', ({ removed }) => removed?.includes(id));
     assert.doesNotMatch(JSON.stringify(socket.messages), /private draft/);
-  });
-
-  it('bounds the number of sockets, and still answers requests', async () => {
-    const w = await servedWindow();
-    await Promise.all(Array.from({ length: MAX_SOCKETS }, () => w.socket('/ws/agents')));
-    await assert.rejects(w.socket('/ws/agents'), { status: 503 });
-    assert.equal((await w.get('/api/agents')).status, 200);
   });
 
   it('holds nothing back for a stalled reader among 50, and then gives it a fresh snapshot', async () => {
