@@ -2,23 +2,10 @@ import type * as acp from '@agentclientprotocol/sdk/unstable';
 import { quote } from 'shell-quote';
 import type { SessionEvent } from '../../core/events';
 import type { FileLocation, ToolCall, ToolContent, ToolKind, ToolStatus } from '../../core/items';
+import { SHELL_KINDS, TOOL_KINDS } from '../../core/tool-kinds';
 import { mediaOf } from './content';
 import { list, number, oneOf, record, text, withLf } from './loose';
 
-const KINDS = [
-  'read',
-  'edit',
-  'delete',
-  'move',
-  'search',
-  'execute',
-  'think',
-  'fetch',
-  'switch_mode',
-  'other',
-] as const;
-/** Agents file some shell commands under what they do. Another tool's `command` is a parameter like any other. */
-const SHELL_KINDS = ['execute', 'read', 'search'] as const;
 const STATUSES = ['pending', 'in_progress', 'completed', 'failed'] as const;
 /** A call is updated while it is among the latest few, even with many subagents at work. */
 const REMEMBERED_CALLS = 500;
@@ -103,7 +90,7 @@ export class ToolCalls {
     const streamed = text(record(meta.terminal_output_delta ?? meta.terminal_output ?? meta.mcp_output_delta).data);
     const call: Partial<ToolCall> = {
       title: text(update.title) || (known.title ? undefined : text(update.name)),
-      toolKind: update.kind ? (oneOf(KINDS, update.kind) ?? 'other') : undefined,
+      toolKind: update.kind ? (oneOf(TOOL_KINDS, update.kind) ?? 'other') : undefined,
       status: oneOf(STATUSES, update.status),
       locations: update.locations
         ? list(update.locations).flatMap(({ path, line }) => (text(path) ? { path, line: number(line) } : []))
