@@ -32,6 +32,11 @@ export class Outbox {
     });
   }
 
+  /** Some prompt goes as soon as the agent is free. In a paused queue, only one sent since the pause does. */
+  get hasNext(): boolean {
+    return this.queue.next() !== undefined;
+  }
+
   add(prompt: Prompt): void {
     this.ports.checkOwned();
     this.queue.add(prompt);

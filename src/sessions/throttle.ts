@@ -16,6 +16,8 @@ export class Throttle {
 
   /** Does not wait for the interval, only for the rest of what has already arrived. */
   hurry(): void {
+    // The interval may end before the immediate has run, and must then not cancel it for nothing.
+    this.wanted = true;
     this.immediate ??= setImmediate(() => this.run());
   }
 
