@@ -1,11 +1,13 @@
 // Bundles the extension, its child programs and its pages. Entry points are found by their names.
 import * as esbuild from 'esbuild';
-import { chmodSync, cpSync, globSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, globSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { licenceNotices } from './notices';
 import { projectRoot } from './paths.mjs';
 
 export const dist = join(projectRoot, 'dist');
+
+const ENTRY = 'src/extension.ts';
 
 const find = (pattern: string) => globSync(pattern, { cwd: projectRoot });
 
@@ -44,17 +46,46 @@ function byName(files: string[], nameOf: (file: string) => string): Record<strin
 export const programs = () => byName(find('src/**/*.entry.ts'), (file) => basename(file, '.entry.ts'));
 
 /**
+ * esbuild makes a file for each set of lazy parts that share some code, and activation would open dozens.
+ * When every part depends on all that activation loads, that is one file.
+ */
+async function oneStartupFile(): Promise<esbuild.Plugin> {
+  const { metafile } = await esbuild.build({
+    ...nodeOptions,
+    entryPoints: [ENTRY],
+    packages: 'external',
+    write: false,
+  });
+  const atStartup = new Set([ENTRY]);
+  for (const file of atStartup) {
+    for (const { path, kind } of metafile.inputs[file]?.imports ?? [])
+      if (kind === 'import-statement') atStartup.add(path);
+  }
+  const imports = Object.values(metafile.inputs).flatMap((input) => input.imports);
+  const lazy = imports.filter(({ kind, path }) => kind === 'dynamic-import' && !atStartup.has(path));
+  const parts = new Set(lazy.map(({ path }) => join(projectRoot, path)));
+  const load = ({ path }: esbuild.OnLoadArgs): esbuild.OnLoadResult | undefined =>
+    parts.has(path)
+      ? { loader: 'ts', contents: `${readFileSync(path, 'utf8')}\nimport ${JSON.stringify(join(projectRoot, ENTRY))};` }
+      : undefined;
+  return { name: 'one-startup-file', setup: (build) => build.onLoad({ filter: /\.ts$/ }, load) };
+}
+
+/**
  * Code behind `await import()` gets files of its own, so that activation does not even parse it.
  * esbuild splits only ES modules and VS Code loads CommonJS, so each part is converted afterwards.
  */
 async function bundleExtension(sourcemap: 'inline' | false) {
   const result = await esbuild.build({
     ...nodeOptions,
-    entryPoints: ['src/extension.ts'],
+    entryPoints: [ENTRY],
+    plugins: [await oneStartupFile()],
     outdir: dist,
     format: 'esm',
     splitting: true,
     chunkNames: 'part-[hash]',
+    // vsce takes a hundred .js files for an extension that was never bundled. These load one feature at a time.
+    outExtension: { '.js': '.cjs' },
     sourcemap,
     write: false,
   });
