@@ -33,7 +33,7 @@ async function freePorts(catalog: Catalog, wanted?: number[]): Promise<number[]>
   const providers = await catalog.providers();
   const ownerOf = (port: number) => providers.find(({ manifest }) => manifest.cdpPorts?.includes(port));
   const taken = wanted?.find(ownerOf);
-  if (taken) throw new Failure(`Port ${taken} belongs to ${ownerOf(taken)!.name}.`);
+  if (taken) throw new Failure(`cdpPorts: Port ${taken} belongs to ${ownerOf(taken)!.name}.`);
   let port = FIRST_FREE_PORT;
   while (ownerOf(port) || ownerOf(port + 1)) port++;
   return wanted ?? [port, port + 1];
@@ -91,7 +91,7 @@ export async function scaffold(catalog: Catalog, given: unknown): Promise<{ fold
   const folder = join(catalog.userFolder, category, type);
   await privateFolder(dirname(folder));
   await mkdir(folder, { mode: 0o700 }).catch((error: NodeJS.ErrnoException) => {
-    throw error.code === 'EEXIST' ? new Failure(`${folder} exists already.`) : error;
+    throw error.code === 'EEXIST' ? new Failure(`type: ${folder} exists already.`) : error;
   });
   const files = Object.keys(contents).map((file) => join(folder, file));
   await Promise.all(Object.values(contents).map((content, index) => writeFile(files[index]!, content, { flag: 'wx' })));
