@@ -17,6 +17,8 @@ export interface ProcessRow {
   /** Its process group and its session, where the system has them. */
   groups: number[];
   marked: boolean;
+  /** Its command line, where that was read. */
+  command?: string;
 }
 
 /** A listing with every environment is a few megabytes on a busy desktop. */
@@ -42,8 +44,10 @@ async function listLinux(marks: string[]): Promise<ProcessRow[]> {
     const stat = await procStat(pid);
     if (!stat) return [];
     // What is older than this process cannot be ours, so its environment is not read.
-    const environment = marks.length && stat.started >= since ? await procFile(pid, 'environ') : '';
-    return { pid: Number(pid), ...stat, marked: marks.some((mark) => environment.includes(`${mark}=`)) };
+    const read = async (name: string) => (stat.started >= since ? procFile(pid, name) : '');
+    const [environment, command] = await Promise.all([marks.length ? read('environ') : '', read('cmdline')]);
+    const marked = marks.some((mark) => environment.includes(`${mark}=`));
+    return { pid: Number(pid), ...stat, marked, command: command.replaceAll('\0', ' ') };
   });
   return (await Promise.all(rows)).flat();
 }
@@ -55,13 +59,14 @@ export function parseListing(text: string, marks: string[]): ProcessRow[] {
     parent: Number(parent),
     groups: group ? [Number(group)] : [],
     marked: marks.some((mark) => rest.includes(`${mark}=`)),
+    command: rest.trim(),
   }));
 }
 
 /** Windows keeps a dead parent's number, which finds orphans. One that is older than its "parent" had another. */
 const WINDOWS_LISTING = `$all = Get-CimInstance Win32_Process; $born = @{}
 foreach ($p in $all) { $born[$p.ProcessId] = $p.CreationDate }
-foreach ($p in $all) { if ($p.CreationDate -ge $born[$PID].AddSeconds(-AGE) -and $p.CreationDate -ge $born[$p.ParentProcessId]) { '{0} {1}' -f $p.ProcessId, $p.ParentProcessId } }`;
+foreach ($p in $all) { if ($p.CreationDate -ge $born[$PID].AddSeconds(-AGE) -and $p.CreationDate -ge $born[$p.ParentProcessId]) { '{0} {1} 0 {2}' -f $p.ProcessId, $p.ParentProcessId, ($p.CommandLine -replace '\\s', ' ') } }`;
 
 /** Room for the time that PowerShell takes to start. */
 const LISTING_START_SECONDS = 10;
@@ -76,14 +81,27 @@ async function listProcesses(marks: string[]): Promise<ProcessRow[]> {
   return parseListing(await listing, marks);
 }
 
+const BROWSER =
+  /^(?:"[^"]*\\|\S*[\\/])?(?:(?:google-)?chrome|chromium|firefox|brave|msedge|opera|vivaldi)(?:-(?:bin|esr|stable|browser))?(?:\.exe)?"?(?: |$)|^\S*\/Applications\/(?:Google Chrome|Chromium|Firefox|Brave Browser|Microsoft Edge|Opera|Vivaldi|Safari|Arc)\.app\/Contents\/MacOS\//i;
+/** A browser's own helper, or a browser that a program drives. */
+const NOT_THE_USERS = / --?(?:type=|contentproc|headless|remote-debugging|user-data-dir|profile |marionette|juggler)/;
+
+/** An agent that opens a page, as for a sign-in, may be the one to start the browser in which the user then works. */
+const isUsersBrowser = ({ command = '' }: ProcessRow) => BROWSER.test(command) && !NOT_THE_USERS.test(command);
+
+function withDescendants(rows: ProcessRow[], chosen: (row: ProcessRow) => boolean): Set<number> {
+  const found = new Set(rows.filter(chosen).map((row) => row.pid));
+  for (const pid of found) for (const row of rows) if (row.parent === pid) found.add(row.pid);
+  return found;
+}
+
 export function membersOf(trees: Tree[], rows: ProcessRow[]): number[] {
   const alive = new Set(rows.map((row) => row.pid));
   const roots = new Set(trees.filter(({ pid, exited }) => !(exited && alive.has(pid))).map(({ pid }) => pid));
   const belongs = (row: ProcessRow) => row.marked || [row.pid, row.parent, ...row.groups].some((id) => roots.has(id));
-  const members = new Set(rows.filter(belongs).map((row) => row.pid));
-  for (const pid of members) for (const row of rows) if (row.parent === pid) members.add(row.pid);
-  members.delete(process.pid);
-  return [...members];
+  const members = withDescendants(rows, belongs);
+  const spared = withDescendants(rows, (row) => members.has(row.pid) && !roots.has(row.pid) && isUsersBrowser(row));
+  return [...members].filter((pid) => pid !== process.pid && !spared.has(pid));
 }
 
 function signal(pids: number[], name: NodeJS.Signals): void {

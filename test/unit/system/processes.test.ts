@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { findExecutable } from '../../../src/system/executables';
 import { membersOf, parseListing } from '../../../src/system/process-tree';
@@ -66,6 +66,36 @@ describe('Processes', () => {
     window.kill('SIGKILL');
     await once(window, 'exit');
     await until('their end', () => ![...started, watchdog.pid].some(isRunning));
+  });
+
+  it('leave the browser that one of them opened for the user, but not one that it drives', async () => {
+    const folder = tempFolder();
+    symlinkSync(process.execPath, join(folder, 'firefox'));
+    const browser = (flag) =>
+      `"$0/firefox" -e 'console.log("${flag}", process.pid); setTimeout(() => {}, 20000)' -- ${flag}`;
+    const running = await startProcess('sh', ['-c', `${browser('--new-tab')} & ${browser('--headless')}; :`, folder]);
+    let printed = '';
+    running.child.stdout.on('data', (chunk) => (printed += chunk));
+    const pidOf = async (flag) => Number((await until(flag, () => new RegExp(`${flag} (\\d+)\\n`).exec(printed)))[1]);
+    const [users, driven] = [await pidOf('new-tab'), await pidOf('headless')];
+    await running.kill();
+    await until('its end', () => !isRunning(driven));
+    assert.equal(isRunning(users), true);
+    process.kill(users);
+  });
+
+  it('leave the user’s browser and its helpers in a macOS or Windows listing', () => {
+    const members = (...lines: string[]) => membersOf([{ pid: 10 }], parseListing(lines.join('\r\n'), ['MARK']));
+    const mac = '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome';
+    assert.deepEqual(
+      members(`11 1 11 ${mac} MARK=1`, '12 11 11 helper MARK=1', `13 1 13 ${mac} --headless MARK=1`),
+      [13],
+    );
+    const edge = '"C:\\Program Files (x86)\\Microsoft\\Edge\\Application\\msedge.exe"';
+    assert.deepEqual(
+      members(`11 10 0 ${edge} --single-argument x`, `12 11 0 ${edge} --type=gpu`, '13 10 0 node C:\\chrome'),
+      [13],
+    );
   });
 
   it('run to their end with input, output and code', async () => {
