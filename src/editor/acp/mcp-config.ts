@@ -1,6 +1,9 @@
-import { basename, sep } from 'node:path';
+import { basename, join, resolve, sep } from 'node:path';
+import { parseEnv } from 'node:util';
 import type { McpServer } from '../../core/mcp';
 import { Failure } from '../../core/notice';
+import { readText } from '../../system/files';
+import { nodeLaunch } from '../../system/processes';
 
 type Values = Record<string, string>;
 
@@ -29,14 +32,15 @@ function valueOf(variable: string, { folder, home, env, inputs }: Variables): st
     workspaceFolderBasename: basename(folder),
     userHome: home,
     pathSeparator: sep,
+    '/': sep,
   };
   return new Map(Object.entries(known)).get(variable);
 }
 
 /** Reads servers in the form of VS Code's `mcp.json`. `source` names them in an error. */
-export function readServers(servers: unknown, source: string, variables: Variables): McpServer[] {
+export async function readServers(servers: unknown, source: string, variables: Variables): Promise<McpServer[]> {
   if (!isRecord(servers)) throw new Failure(`${source} must be an object of MCP servers by name.`);
-  return Object.entries(servers).map(([name, entry]): McpServer => {
+  const read = Object.entries(servers).map(async ([name, entry]): Promise<McpServer> => {
     const wrong = (detail: string) => new Failure(`The MCP server “${name}” in ${source} cannot be used.`, { detail });
     const fill = (value: unknown) => {
       if (typeof value === 'object') throw wrong('Its arguments, variables and headers must be text.');
@@ -56,14 +60,28 @@ export function readServers(servers: unknown, source: string, variables: Variabl
       command,
       args = [],
       env,
+      envFile,
+      cwd,
       url,
       headers,
       type = url ? 'http' : 'stdio',
     } = isRecord(entry) ? entry : ({} as never);
     if (type === 'stdio' && command && Array.isArray(args)) {
-      return { name, type, command: fill(command), args: args.map(fill), env: values(env) };
+      const pathOf = (given: unknown) => resolve(variables.folder, fill(given));
+      const text = envFile ? await readText(pathOf(envFile)) : '';
+      if (text === undefined) throw wrong(`Its envFile ${pathOf(envFile)} does not exist.`);
+      const program = {
+        command: fill(command),
+        args: args.map(fill),
+        env: { ...(parseEnv(text) as Values), ...values(env) },
+      };
+      if (!cwd) return { name, type, ...program };
+      // Agents take no folder for a server, and start it in their own.
+      const launch = nodeLaunch(join(__dirname, 'run-in.js'), pathOf(cwd), program.command, ...program.args);
+      return { name, type, ...launch, env: { ...program.env, ...launch.env } };
     }
     if ((type === 'http' || type === 'sse') && url) return { name, type, url: fill(url), headers: values(headers) };
     throw wrong('It needs a "command" with a list of "args", or a "url" with the type "http" or "sse".');
   });
+  return Promise.all(read);
 }

@@ -101,7 +101,7 @@ export async function chooseWorkspaceServers({ context }: Editor): Promise<void>
     if (typed === undefined) return;
     inputs[id] = typed;
   }
-  readServers(servers, FILE, await variablesFor(folder, inputs));
+  await readServers(servers, FILE, await variablesFor(folder, inputs));
   if (Object.keys(inputs).length) await context.secrets.store(inputsKey(folder), JSON.stringify(inputs));
   await context.globalState.update(consentKey(folder), digestOf(servers));
   showNotice({ severity: 'info', title: `Sessions that start from now on use the servers of ${FILE}.` });
