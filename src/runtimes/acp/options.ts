@@ -13,22 +13,21 @@ export interface Offer extends Pick<acp.NewSessionResponse, 'modes' | 'configOpt
 
 type Choice = NonNullable<SessionOption['choices']>[number];
 
-const choice = (value: string, named: { name: string; description?: string | null }, group?: string): Choice => ({
-  value,
-  name: text(named.name) ?? value,
-  description: text(named.description),
-  group,
-});
+const choice = (value: string, named: { name: string; description?: string | null }, group?: string): Choice[] =>
+  text(value) === undefined
+    ? []
+    : [{ value, name: text(named.name) ?? value, description: text(named.description), group }];
 
 function fromConfig(option: acp.SessionConfigOption): SessionOption[] {
   const { id, currentValue: value } = option;
+  if (!text(id) || typeof value !== (option.type === 'boolean' ? 'boolean' : 'string')) return [];
   const category = text(option.category) ?? (id === 'mode' || id === 'model' ? id : undefined);
   const common = { id, name: text(option.name) ?? id, description: text(option.description), category, value };
   if (option.type === 'boolean') return [common];
   if (option.type !== 'select') return [];
   const choices = list<acp.SessionConfigSelectOption | acp.SessionConfigSelectGroup>(option.options).flatMap((entry) =>
     'options' in entry
-      ? list(entry.options).map((inner) => choice(inner.value, inner, text(entry.name)))
+      ? list(entry.options).flatMap((inner) => choice(inner.value, inner, text(entry.name)))
       : choice(entry.value, entry),
   );
   return [{ ...common, choices }];
@@ -49,8 +48,8 @@ export class Options {
     const older = (id: string, name: string, value: string, choices: Choice[]) => {
       if (choices.length) this.older.push({ id, name, category: id, value, choices });
     };
-    const modeChoices = list(modes?.availableModes).map((mode) => choice(mode.id, mode));
-    const modelChoices = list(models?.availableModels).map((model) => choice(model.modelId, model));
+    const modeChoices = list(modes?.availableModes).flatMap((mode) => choice(mode.id, mode));
+    const modelChoices = list(models?.availableModels).flatMap((model) => choice(model.modelId, model));
     if (modes) older('mode', 'Mode', modes.currentModeId, modeChoices);
     if (models) older('model', 'Model', models.currentModelId, modelChoices);
   }

@@ -192,6 +192,7 @@ export class Updates {
   }
 
   private setPlan(id: string, plan: Omit<Plan, 'id'>): void {
+    if (!text(id)) return;
     if (plan.markdown || plan.entries?.length) this.plans.set(id, { id, ...plan });
     else this.plans.delete(id);
     this.report({ plans: [...this.plans.values()] });
