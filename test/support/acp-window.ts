@@ -53,7 +53,7 @@ export function acpHost({ agents = {}, env = isolatedEnvironment(tempFolder()), 
     mcpServers: async () => [],
     systemPrompt: () => undefined,
     askSecret: unexpected('a question for a key'),
-    openUrl: unexpected('a page to open'),
+
     runInTerminal: unexpected('a terminal'),
     keys: {
       get: async (id) => keys.get(id),

@@ -1,15 +1,6 @@
 export const counted = (count: number, noun: string): string =>
   `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 
-/** Spells out the characters that could hide or reorder part of a command that the user is asked to approve. */
-export const undisguised = (command: string): string =>
-  command
-    .replaceAll('\r\n', '\n')
-    .replace(
-      /(?![\t\n])[\p{Cc}\p{Bidi_Control}\u200b\u2060\ufeff]/gu,
-      (char) => `\\u{${char.charCodeAt(0).toString(16)}}`,
-    );
-
 export const compact = (count: number): string => count.toLocaleString('en', { notation: 'compact' });
 
 export function money({ amount, currency }: { amount: number; currency: string }): string {

@@ -54,8 +54,6 @@ export async function createRuntime(editor: Editor): Promise<Runtime> {
     keys: keysIn(context.secrets),
     askSecret: async (title, prompt) =>
       vscode.window.showInputBox({ title: plain(title), prompt: plain(prompt), password: true, ignoreFocusOut: true }),
-    // As a string: a Uri would encode the query of a sign-in address a second time.
-    openUrl: async (url) => void (await vscode.commands.executeCommand('vscode.open', url)),
     runInTerminal,
   });
 }

@@ -13,7 +13,8 @@ export function codeColumn(): vscode.ViewColumn {
 export async function openLink(link: string, cwd: string): Promise<void> {
   const target = linkTarget(link, { cwd, home: homedir(), platform: process.platform });
   if (!target) throw new Failure('Muster opens only links to web pages and files.');
-  if ('url' in target) return void (await vscode.env.openExternal(vscode.Uri.parse(target.url)));
+  // As a string: a Uri would change the escapes in a query, such as that of a sign-in address.
+  if ('url' in target) return vscode.commands.executeCommand('vscode.open', target.url);
   // A Markdown link spells a space as %20, while a plain path may hold a real percent sign.
   for (const path of new Set([target.path, unescape(target.path)])) {
     const uri = vscode.Uri.file(path);

@@ -1,51 +1,49 @@
 import * as vscode from 'vscode';
-import { oneLine } from '../../core/excerpt';
-import type { ToolCall } from '../../core/items';
-import { plainChoice, type Choice, type PermissionRequest } from '../../core/requests';
+import { plainChoice, type Answer, type Choice } from '../../core/requests';
 import { titleOf } from '../../core/state';
+import { openLink } from '../chat/open-link';
 import { addCommand } from '../commands';
 import type { Editor } from '../editor';
+import type { DialogText } from './approval-text';
 import type { Approval } from './approvals-tree';
 
-/** A native dialog does not scroll, so what is longer than this is read in the chat. */
-const MODAL_LINES = 30;
-const MODAL_CHARS = 2400;
-const TITLE_CHARS = 200;
 const SHOW_IN_CHAT = 'Show in Chat';
 /** The first button is the dialog's default, and that must not be a standing permission. */
 const BUTTON_ORDER: Choice['kind'][] = ['allow_once', 'allow_always', 'reject_once', 'reject_always'];
+const DECLINE: Answer = { kind: 'decline' };
 
-async function bodyOf({ command, content, input }: ToolCall): Promise<string> {
-  const { structuredPatch } = await import('diff');
-  const diffs = content.flatMap((part) => {
-    if (part.kind !== 'diff') return [];
-    const options = { context: 2, stripTrailingCr: true, maxEditLength: MODAL_CHARS };
-    const patch = structuredPatch('', '', part.oldText ?? '', part.newText, '', '', options);
-    const lines = patch?.hunks.flatMap((hunk) => hunk.lines.filter((line) => !line.startsWith('\\')));
-    return [[part.path, ...(lines ?? [part.newText])].join('\n')];
-  });
-  return [command, ...diffs].filter(Boolean).join('\n\n') || (input ?? '');
+type Button = vscode.MessageItem & { answer?: Answer };
+
+/** Nothing for a form, or for what only the agent's own terminal can answer. */
+async function dialogFor({ request }: Approval): Promise<(DialogText & { buttons: Button[] }) | undefined> {
+  const { dialogText, permissionText } = await import('./approval-text');
+  if (request.kind === 'url') {
+    const open: Button = { title: `Open ${URL.parse(request.url)?.host}`, answer: { kind: 'accept' } };
+    return { ...dialogText(request.title, [request.url]), buttons: [open, { title: 'Decline', answer: DECLINE }] };
+  }
+  if (request.kind === 'form' || !request.choices.length) return undefined;
+  const choices = BUTTON_ORDER.flatMap((kind) => request.choices.filter((choice) => choice.kind === kind));
+  const buttons = choices.map(({ id, name }): Button => ({ title: name, answer: { kind: 'choice', choiceId: id } }));
+  return { ...permissionText(request), buttons };
 }
 
-async function reviewInModal({ views }: Editor, { session }: Approval, request: PermissionRequest): Promise<void> {
-  const body = request.tool ? await bodyOf(request.tool) : '';
-  const start = body.slice(0, MODAL_CHARS).split('\n').slice(0, MODAL_LINES).join('\n');
-  const shown = start === body ? body : `${start}\n… There is more. "${SHOW_IN_CHAT}" has all of it.`;
-  const choices = BUTTON_ORDER.flatMap((kind) => request.choices.filter((choice) => choice.kind === kind));
-  const buttons = choices.map(({ id, name }) => ({ title: name, id }));
-  const inChat = { title: SHOW_IN_CHAT, id: undefined };
-  const picked = await vscode.window.showWarningMessage<vscode.MessageItem & { id?: string }>(
-    oneLine(request.title, TITLE_CHARS),
-    {
-      modal: true,
-      detail: [shown, `Asked by ${session.state.providerName} in "${titleOf(session.state)}".`]
-        .filter(Boolean)
-        .join('\n\n'),
-    },
-    ...(start === body ? [...buttons, inChat] : [inChat, ...buttons]),
+async function review({ views }: Editor, approval: Approval): Promise<void> {
+  const { session, request } = approval;
+  const dialog = await dialogFor(approval);
+  if (!dialog) return views.show(session);
+  const { title, body, cut, buttons } = dialog;
+  const shown = cut ? `${body}\n… There is more. "${SHOW_IN_CHAT}" has all of it.` : body;
+  const asker = `Asked by ${session.state.providerName} in "${titleOf(session.state)}".`;
+  const inChat: Button = { title: SHOW_IN_CHAT };
+  const picked = await vscode.window.showWarningMessage(
+    title,
+    { modal: true, detail: [shown, asker].filter(Boolean).join('\n\n') },
+    ...(cut ? [inChat, ...buttons] : [...buttons, inChat]),
   );
-  if (picked?.id !== undefined) await session.answer(request.id, { kind: 'choice', choiceId: picked.id });
-  else if (picked) await views.showChat(session);
+  if (!picked?.answer) return picked && views.showChat(session);
+  const answered = await session.answer(request.id, picked.answer);
+  if (answered && request.kind === 'url' && picked.answer.kind === 'accept')
+    await openLink(request.url, session.state.cwd);
 }
 
 export function registerApprovalCommands(editor: Editor): void {
@@ -55,11 +53,10 @@ export function registerApprovalCommands(editor: Editor): void {
       if (choice) await session.answer(request.id, { kind: 'choice', choiceId: choice.id });
     });
   }
+  addCommand(editor, 'muster.decline', ({ session, request }: Approval) => session.answer(request.id, DECLINE));
   addCommand(editor, 'muster.reviewApproval', async (row?: Partial<Approval>) => {
     const approval = row?.request ? (row as Approval) : editor.sessions.requests()[0];
-    if (!approval) return void vscode.window.showInformationMessage('No agent is waiting for you.');
-    const { session, request } = approval;
-    if (request.kind === 'permission' && request.choices.length > 0) await reviewInModal(editor, approval, request);
-    else await editor.views.show(session);
+    if (approval) await review(editor, approval);
+    else void vscode.window.showInformationMessage('No agent is waiting for you.');
   });
 }

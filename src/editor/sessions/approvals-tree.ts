@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { oneLine } from '../../core/excerpt';
 import { plainChoice, requestSubject, type Request } from '../../core/requests';
 import { titleOf } from '../../core/state';
+import { undisguised } from '../../core/undisguised';
 import type { Session } from '../../sessions/session';
 import type { Editor } from '../editor';
 
@@ -20,12 +21,13 @@ function iconOf(request: Request): string {
 }
 
 function rowOf({ session, request }: Approval): vscode.TreeItem {
-  const subject = requestSubject(request);
+  const subject = undisguised(requestSubject(request).slice(0, TOOLTIP_CHARS + 1));
   const label = oneLine(subject, LABEL_CHARS);
   const title = titleOf(session.state);
-  const verdicts = (['allow', 'reject'] as const).filter(
-    (verdict) => request.kind === 'permission' && plainChoice(request, verdict),
-  );
+  const buttons =
+    request.kind === 'permission'
+      ? (['allow', 'reject'] as const).filter((verdict) => plainChoice(request, verdict))
+      : ['question'];
   return {
     id: `${session.id} ${request.id}`,
     label,
@@ -33,7 +35,7 @@ function rowOf({ session, request }: Approval): vscode.TreeItem {
     tooltip: subject.length > TOOLTIP_CHARS ? `${subject.slice(0, TOOLTIP_CHARS)}…` : subject,
     iconPath: new vscode.ThemeIcon(iconOf(request), new vscode.ThemeColor('list.warningForeground')),
     accessibilityInformation: { label: `${label}, asked in ${title}` },
-    contextValue: ['request', ...verdicts].join(' '),
+    contextValue: ['request', ...buttons].join(' '),
     command: { title: 'Show', command: 'muster.switchSession', arguments: [session.id] },
   };
 }

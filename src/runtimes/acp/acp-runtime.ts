@@ -175,7 +175,7 @@ export class AcpRuntime implements Runtime {
     this.signIns.get(sessionId)?.abort();
     this.signIns.set(sessionId, attempt);
     const signal = AbortSignal.any([context.signal, attempt.signal]);
-    const asker = new Requests(agent, this.host, this.openRequests, (event) => context.emit(event));
+    const asker = new Requests(agent, this.openRequests, (event) => context.emit(event));
     const notice: Notice = {
       severity: 'info',
       title: `Signing in to ${agent.name}…`,

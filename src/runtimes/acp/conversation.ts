@@ -75,8 +75,9 @@ export class Conversation {
       embedTerminal: (terminalId, toolId) => this.terminals.embed(terminalId, toolId),
       addSubagent: (id) => id !== this.sessionId && this.listen(id, id),
     });
-    this.requests = new Requests(agent, host, around.openRequests, emit, this.updates.tools);
-    this.files = new Files([context.cwd, ...host.otherFolders(context.cwd)], host.buffers, this.requests);
+    this.requests = new Requests(agent, around.openRequests, emit, this.updates.tools);
+    const folders = [context.cwd, ...host.otherFolders(context.cwd)];
+    this.files = new Files(folders, host.buffers, this.requests);
     const { silenceMs } = limitsOf(host);
     const quiet = (): Notice => ({
       severity: 'warning',

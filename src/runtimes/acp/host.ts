@@ -59,7 +59,7 @@ export interface AcpHost {
     setVariable(providerId: string, name: string, value: string): Promise<void>;
   };
   askSecret(title: string, prompt: string): Promise<string | undefined>;
-  openUrl(url: string): Promise<void>;
+
   /** Resolves to the exit code, or to nothing if the user closed the terminal. */
   runInTerminal(title: string, program: Program, cwd: string): Promise<number | undefined>;
   limits?: Partial<Limits>;

@@ -7,7 +7,6 @@ import type { Answer, Choice, Request } from '../../core/requests';
 import type { Agent } from './agent';
 import { CODES, RpcError } from './errors';
 import { fieldsOf } from './forms';
-import type { AcpHost } from './host';
 import { list, oneOf, text } from './loose';
 import { ToolCalls } from './tool-calls';
 
@@ -37,7 +36,6 @@ export class Requests implements Disposable {
 
   constructor(
     private readonly agent: Agent,
-    private readonly host: AcpHost,
     private readonly open: OpenRequests,
     private readonly emit: (event: SessionEvent) => void,
     private readonly tools = new ToolCalls(emit, () => {}),
@@ -103,6 +101,7 @@ export class Requests implements Disposable {
     this.completions.dispose();
   }
 
+  /** The view in which the user accepts opens the page, since that may be on another device. */
   private async visit(title: string, page: acp.ElicitationUrlMode, signal: AbortSignal, parent?: string) {
     const { url, elicitationId } = page;
     const address = URL.parse(url);
@@ -115,7 +114,6 @@ export class Requests implements Disposable {
       // The message can hold a code to type there, so it stays in sight.
       const notice = { severity: 'info', title: `Finish at ${address.host}.`, detail: title } as const;
       this.emit({ type: 'banner', key: `page:${elicitationId}`, notice });
-      this.host.openUrl(url).catch(() => this.leavePage(elicitationId));
     } else this.pages.delete(elicitationId);
     return answer;
   }

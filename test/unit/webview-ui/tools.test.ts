@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { undisguised } from '../../../webview-ui/chat/format';
+import { undisguised } from '../../../src/core/undisguised';
 import { styledRuns } from '../../../webview-ui/chat/tools/ansi';
 import { diffLines, withContext } from '../../../webview-ui/chat/tools/diff';
 

@@ -1,6 +1,7 @@
 import type { ComponentChildren } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import { plainChoice, type Answer, type PermissionRequest, type Request } from '../../../src/core/requests';
+import { undisguised } from '../../../src/core/undisguised';
 import { Button, IconButton } from '../../shared/button';
 import { Icon } from '../../shared/icon';
 import { useChat } from '../context';
@@ -105,7 +106,7 @@ function RequestCard({ request, hidden, pager }: { request: Request; hidden: boo
         <Icon name={ICONS[request.kind]} />
         <div class="request-title" tabIndex={0}>
           {asker && <span class="muted">{asker.title}: </span>}
-          <strong>{shortTitle(request.title, chat.get('cwd'))}</strong>
+          <strong>{undisguised(shortTitle(request.title, chat.get('cwd')))}</strong>
         </div>
         {pager}
       </div>

@@ -1,7 +1,7 @@
 import { isOpenTool, type ToolCall } from '../../../src/core/items';
+import { undisguised } from '../../../src/core/undisguised';
 import { Media } from '../attachments';
 import { useChat } from '../context';
-import { undisguised } from '../format';
 import { Link } from '../markdown/link';
 import { Markdown } from '../markdown/markdown';
 import { relativePath } from '../markdown/targets';

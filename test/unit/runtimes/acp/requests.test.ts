@@ -98,9 +98,8 @@ describe('Requests of an ACP agent', () => {
     assert.deepEqual(await answer, { action: 'accept', content: { name: 'Al', extras: ['x'] } });
   });
 
-  it('open a page only when accepted, and keep its message in sight until it is complete', async () => {
-    const opened: string[] = [];
-    const { session, turn } = await inTurn({}, { openUrl: async (url) => void opened.push(url) });
+  it('ask to open only a web page, and keep its message in sight until it is complete', async () => {
+    const { session, turn } = await inTurn();
     const visit = (url: string) =>
       turn.request('elicitation/create', { mode: 'url', elicitationId: 'e', message: 'Enter AB-12', url });
     await assert.rejects(visit('command:workbench.action.quit'), { code: -32602 });
@@ -109,7 +108,6 @@ describe('Requests of an ACP agent', () => {
       await session.answer((await requestOf(session)).id, { kind });
       assert.deepEqual(await answer, { action: kind });
     }
-    assert.deepEqual(opened, ['https://example.invalid/accept']);
     assert.equal((await bannerOf(session, 'page:e')).detail, 'Enter AB-12');
     turn.peer.notify('elicitation/complete', { elicitationId: 'e' });
     await finish(session, turn);

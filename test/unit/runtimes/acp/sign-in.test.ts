@@ -22,10 +22,7 @@ describe('Signing in to an ACP agent', () => {
   }
 
   it('by the agent itself, through a page that it names before there is a session', async () => {
-    const opened: string[] = [];
-    const { w, session, signIn, promptGoes } = await walled({}, (peer) => peer.signedIn, {
-      openUrl: async (url) => void opened.push(url),
-    });
+    const { w, session, signIn, promptGoes } = await walled({}, (peer) => peer.signedIn);
     w.agent.on.authenticate = async (_, peer: any, requestId) => {
       const page = {
         mode: 'url',
@@ -40,10 +37,7 @@ describe('Signing in to an ACP agent', () => {
     await session.answer((await requestOf(session)).id, { kind: 'accept' });
     await signing;
     await promptGoes();
-    assert.deepEqual(
-      [opened, w.agent.peers.length, session.state.banners],
-      [['https://example.invalid/device'], 1, {}],
-    );
+    assert.deepEqual([w.agent.peers.length, session.state.banners], [1, {}]);
   });
 
   it('by the agent itself, until the user cancels', async () => {
