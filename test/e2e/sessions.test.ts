@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { newChat, shownChat } from '../support/chat';
 import { scriptedAgent } from '../support/scripted-agent';
 import { until } from '../support/until';
@@ -82,6 +84,42 @@ describe('sessions and approvals in VS Code', function () {
     turn.end();
   });
 
+  it('declines a form from its row, and opens a requested page once, from its dialog or its card', async () => {
+    const visits = [];
+    const server = createServer(({ url }, response) => (url.startsWith('/login') && visits.push(url), response.end()));
+    await once(server.listen(0, '127.0.0.1').unref(), 'listening');
+    // code-server would send 127.0.0.1 through its own proxy.
+    const host = `sign-in.localhost:${(server.address() as any).port}`;
+    const turn = await turnOf('Questions');
+    const ask = (message, params) => turn.request('elicitation/create', { message, ...params });
+    const press = async (name, label) => {
+      await workbench.treeRow(name).hover();
+      await workbench.treeRow(name).getByLabel(label).click();
+    };
+    const form = ask('Which way?', { mode: 'form', requestedSchema: { properties: { way: { type: 'string' } } } });
+    await press(/Which way/, 'Decline');
+    assert.deepEqual(await form, { action: 'decline' });
+
+    const paths = ['/login?next=a%26b%3D1', '/login?next=c%2Bd'];
+    const accept = async (path, click) => {
+      const opened = workbench.browser.waitForEvent('page');
+      const answer = ask('Sign in', { mode: 'url', elicitationId: path, url: `http://${host}${path}` });
+      await click();
+      assert.deepEqual(await answer, { action: 'accept' });
+      await until('the visit', () => visits.includes(path));
+      await (await opened).close();
+    };
+    await accept(paths[0], () => chat.frame.getByRole('link', { name: `Open ${host}` }).click());
+    await workbench.treeRow(/Sign in/).waitFor({ state: 'detached' });
+    await accept(paths[1], async () => {
+      await press(/Sign in/, 'Review Approval');
+      await workbench.dialog.getByRole('button', { name: `Open ${host}` }).click();
+    });
+    assert.deepEqual(visits, paths);
+    server.close();
+    turn.end();
+  });
+
   it('settles three open requests on Stop, and takes the next prompt', async () => {
     const turn = await turnOf('Three');
     const outcomes = ['a', 'b', 'c'].map((id) => turn.ask(id, command(`echo ${id}`)));
@@ -124,12 +162,30 @@ describe('sessions and approvals in VS Code', function () {
     turn.say(' Second half.');
     chat = await shownChat(workbench, 'First half. Second half.');
     assert.equal(await chat.composer.inputValue(), 'half a thought');
+    await workbench.page.locator('.part.sidebar .title-label', { hasText: 'Moving' }).waitFor();
     await workbench.screenshot('side-bar');
     await workbench.runCommand('Muster: Show Chat in Editor');
     await workbench.page.locator('.activitybar').getByLabel('Muster Chat').first().waitFor({ state: 'hidden' });
     turn.say(' Third.');
     await shownChat(workbench, 'Second half. Third.');
     turn.end();
+  });
+
+  it('runs a command on the side-bar chat while that has the keyboard, though a chat tab is in front', async () => {
+    const inSideBar = await turnOf('In the side bar');
+    await workbench.runCommand('Muster: Show Chat in Side Bar');
+    await workbench.page.locator('.tab', { hasText: 'In the side bar' }).waitFor({ state: 'detached' });
+    const sideBar = await shownChat(workbench, 'In the side bar');
+    const inTab = await turnOf('In a tab');
+    await sideBar.composer.click();
+    await workbench.runCommand('Muster: Stop');
+    const stopped = [inSideBar, inTab].map((turn) => turn.cancelled.then(() => turn.text));
+    assert.equal(await Promise.race(stopped), 'In the side bar');
+    for (const turn of [inSideBar, inTab]) turn.end();
+    await sideBar.status('idle').waitFor();
+    await sideBar.composer.click();
+    await workbench.runCommand('Muster: Close Session');
+    await workbench.page.locator('.activitybar').getByLabel('Muster Chat').first().waitFor({ state: 'hidden' });
   });
 
   it('comes back from a reload mid-turn with its text once, its draft, and Continue', async () => {

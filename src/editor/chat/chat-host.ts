@@ -1,5 +1,6 @@
 import { hostname } from 'node:os';
 import * as vscode from 'vscode';
+import type { EditorPageMessage } from '../../core/editor-page';
 import type { Disposable } from '../../core/lifecycle';
 import type { Calls, HostMessage, ViewMessage } from '../../core/protocol';
 import { answerCall } from '../../sessions/calls';
@@ -20,11 +21,15 @@ export class ChatHost {
   constructor(
     readonly surface: ChatSurface,
     private readonly callsFor: (session: Session) => Calls,
+    onFocus: (session: Session) => void,
   ) {
     const onVisibility =
       'onDidChangeViewState' in surface ? surface.onDidChangeViewState : surface.onDidChangeVisibility;
     this.subscriptions = [
-      surface.webview.onDidReceiveMessage((message: ViewMessage) => void this.receive(message)),
+      surface.webview.onDidReceiveMessage((message: EditorPageMessage) => {
+        if (message.type !== 'focus') void this.receive(message);
+        else if (this.session) onFocus(this.session);
+      }),
       onVisibility(() => this.followVisibility()),
       vscode.workspace.onDidChangeConfiguration(
         (change) => change.affectsConfiguration('muster.chat') && this.describeHost(),

@@ -72,6 +72,11 @@ export class ChatViews {
     return [...this.tabs].find(([panel]) => panel.active)?.[1].session;
   }
 
+  /** The session that a command from the palette is about. A tab stays in front while the side bar is typed in. */
+  get inUse(): Session | undefined {
+    return this.latest && this.latest === this.sideBarSession ? this.latest : (this.inActiveTab ?? this.latest);
+  }
+
   /** For views of a session that are not a chat, such as its terminal. */
   markActive(session: Session): void {
     this.latest = session;
@@ -220,7 +225,7 @@ export class ChatViews {
   }
 
   private host(surface: ChatSurface): ChatHost {
-    return new ChatHost(surface, this.callsFor);
+    return new ChatHost(surface, this.callsFor, (session) => session === this.latest || this.markActive(session));
   }
 
   private bind(host: ChatHost, session: Session): void {
@@ -230,7 +235,7 @@ export class ChatViews {
 
   private retitle(session: Session): void {
     for (const [panel, host] of this.tabs) if (host.session === session) panel.title = tabTitle(session.state);
-    if (this.sideBar?.host.session === session) this.sideBar.view.description = titleOf(session.state);
+    if (this.sideBar?.host.session === session) this.sideBar.view.title = tabTitle(session.state);
   }
 
   private remove(session: Session): void {

@@ -27,5 +27,7 @@ export async function pickSession({ sessions }: Editor, placeHolder: string): Pr
 export async function sessionFor(editor: Editor, target: unknown, placeHolder: string): Promise<Session | undefined> {
   if (target instanceof Session) return target;
   if (typeof target === 'string') return editor.sessions.open(target);
-  return editor.views.inActiveTab ?? editor.views.active ?? pickSession(editor, placeHolder);
+  // The menu of a tab passes its Uri.
+  const ofTab = target instanceof vscode.Uri ? editor.views.inActiveTab : undefined;
+  return ofTab ?? editor.views.inUse ?? pickSession(editor, placeHolder);
 }

@@ -177,6 +177,7 @@ async function openChat(page, url, options) {
   page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
   await page.exposeFunction('toHost', async (json) => {
     const message = JSON.parse(json);
+    if (message.type === 'focus') return;
     if (message.type === 'sync') {
       post({ type: 'host', host: { name: 'devbox', editor } });
       return feed?.sync();
