@@ -129,6 +129,58 @@ describe('the composer', function () {
     await chat.log.getByRole('img', { name: 'icon.png' }).waitFor();
   });
 
+  it('attaches picked files, and says before Send that the agent takes no images', async () => {
+    const calls = { pickFiles: async () => [PICTURE] };
+    for (const image of [true, false]) {
+      const chat = await open({ calls, link: { accepts: { image } } });
+      await chat.button('Attach Files').click();
+      await chat.button('Remove icon.png').waitFor();
+      const notes = await chat.page.locator('.composer-note').allTextContents();
+      assert.deepEqual(notes, image ? [] : ['Agent takes no images. Remove icon.png to send.']);
+      await chat.screenshot('no-images');
+    }
+  });
+
+  it('shows, copies and recalls all of a very long prompt', async () => {
+    const chat = await open();
+    const text = `${'A line of a log.\n'.repeat(2000)}The end.`;
+    chat.session.send({ text });
+    await chat.button('Copy Prompt').press('Enter');
+    await chat.button('Copied').waitFor();
+    assert.equal(await chat.page.evaluate(() => navigator.clipboard.readText()), text);
+    await chat.button('Show All').press('Enter');
+    await chat.page.locator('.bubble', { hasText: 'The end.' }).waitFor();
+    await chat.prompt.press('ArrowUp');
+    await chat.hasDraft(text);
+  });
+
+  it('pastes a queued prompt into a terminal', async () => {
+    const pasted = [];
+    const chat = await open({ link: { paste: async ({ text }) => void pasted.push(text) } });
+    await chat.startTurn();
+    await chat.send('later');
+    await chat.button('Paste').click();
+    await chat.page.getByRole('group', { name: 'Queue' }).waitFor({ state: 'detached' });
+    assert.deepEqual(await until('the paste', () => pasted[0]), 'later');
+  });
+
+  it('shows several plans, each with its own progress', async () => {
+    const chat = await open();
+    const steps = {
+      id: 'a',
+      entries: [
+        { text: 'Read', status: 'completed' },
+        { text: 'Fix', status: 'pending' },
+      ],
+    };
+    chat.emit(report({ plans: [steps, { id: 'b', markdown: 'First **think**' }] }));
+    const plans = chat.page.getByRole('group', { name: 'Plan' });
+    await plans.locator('strong', { hasText: 'think' }).waitFor();
+    assert.deepEqual(await plans.allTextContents(), ['Plan1 of 2ReadFix', 'PlanFirst think']);
+    chat.emit(report({ plans: [steps] }));
+    await until('one plan', async () => (await plans.count()) === 1);
+  });
+
   it('refuses a file past the limit without reading it', async () => {
     const chat = await open();
     await chat.prompt.evaluate((box) => {

@@ -3,6 +3,7 @@ import { useComputed } from '@preact/signals';
 import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { isBlank } from '../../../src/core/prompt';
 import { IconButton } from '../../shared/button';
+import { Icon } from '../../shared/icon';
 import { Chip } from '../attachments';
 import { useChat } from '../context';
 import { CompletionList, useCompletions, wordAt, type Completion } from './completions';
@@ -25,6 +26,24 @@ function Attachments() {
           }}
         />
       ))}
+    </div>
+  );
+}
+
+/** Says before Send what the agent will refuse. A file on disk can go to it as a link instead. */
+function Unwanted() {
+  const chat = useChat();
+  const attachments = useComputed(() => chat.draft.prompt.value.attachments).value;
+  // Until an agent has started, it has no abilities at all.
+  const unwanted = attachments?.find(
+    ({ kind, uri }) =>
+      (kind === 'image' || kind === 'audio') && chat.can('cancel') && !chat.can(kind) && !uri?.startsWith('file:'),
+  );
+  if (!unwanted) return null;
+  return (
+    <div class="composer-note" role="status">
+      <Icon name="warning" />
+      {`${chat.get('providerName')} takes no ${unwanted.kind === 'image' ? 'images' : 'audio'}. Remove ${unwanted.name} to send.`}
     </div>
   );
 }
@@ -172,6 +191,7 @@ export function Composer() {
   return (
     <div class="composer">
       <Attachments />
+      <Unwanted />
       <PromptBox />
       <div class="composer-tools">
         <div class="composer-options">

@@ -1,4 +1,5 @@
 import { batch, computed, signal, type ReadonlySignal } from '@preact/signals';
+import type { UserItem } from '../../../src/core/items';
 import { Emitter } from '../../../src/core/lifecycle';
 import { noticeOf, type Action, type Notice } from '../../../src/core/notice';
 import { isBlank, MAX_PROMPT_CHARS, promptChars, type Attachment } from '../../../src/core/prompt';
@@ -171,7 +172,12 @@ export class ChatModel {
     const turn = this.get('turn');
     if (turn === undefined) return undefined;
     const item = this.items.at(turn) ?? (await this.attempt(this.calls.call('page', turn, turn + 1)))?.[0]?.[1];
-    return item?.kind === 'user' ? item.text : undefined;
+    return item?.kind === 'user' ? this.attempt(this.promptText(turn, item)) : undefined;
+  }
+
+  /** Of a very long prompt, the view holds only the start. */
+  async promptText(index: number, item: UserItem): Promise<string> {
+    return (item.deferred ? ((await this.calls.call('item', index)) as UserItem) : item).text;
   }
 
   reveal(revealed: Revealed): void {

@@ -35,7 +35,10 @@ const filled = (prompt?: Prompt): Prompt | undefined => (prompt && !isBlank(prom
 
 const arrived = ({ prompt: { text }, after }: Sending, { state, items }: Snapshot): boolean =>
   state.queue.some((queued) => queued.text === text) ||
-  items.some(([index, item]) => index >= after && item.kind === 'user' && item.text === text);
+  items.some(
+    ([index, item]) =>
+      index >= after && item.kind === 'user' && (item.deferred ? text.startsWith(item.text) : item.text === text),
+  );
 
 /** What is in the composer, from the first key until the host has it as a prompt. */
 export class Draft {

@@ -11,13 +11,24 @@ import type { RowProps } from './row';
 
 /** A prompt longer than about half a screen is folded, as a pasted log would bury the reply. */
 const PROMPT_PREVIEW = /^(?:.{0,150}\n?){0,14}/u;
+/** More than any preview holds, so that a prompt of megabytes is not read to its end. */
+const PREVIEWED_CHARS = 5000;
 const THOUGHT_PREVIEW_CHARS = 200;
 
-export const previewOf = (prompt: string): string => PROMPT_PREVIEW.exec(prompt.replaceAll('\r', ''))?.[0] ?? '';
+const startOf = (prompt: string): string => prompt.slice(0, PREVIEWED_CHARS).replaceAll('\r', '');
 
-export function Bubble({ prompt: { text, attachments }, whole }: { prompt: Prompt; whole?: boolean }) {
+export const previewOf = (prompt: string): string => PROMPT_PREVIEW.exec(startOf(prompt))?.[0] ?? '';
+
+interface BubbleProps {
+  prompt: Prompt;
+  whole?: boolean;
+  /** The rest of it is on its way. */
+  busy?: boolean;
+}
+
+export function Bubble({ prompt: { text, attachments }, whole, busy }: BubbleProps) {
   return (
-    <div class="bubble">
+    <div class="bubble" aria-busy={busy}>
       {text && <p>{whole || !isLong(text) ? text : `${previewOf(text).trimEnd()}…`}</p>}
       {attachments?.length ? (
         <div class="chips">
@@ -30,17 +41,18 @@ export function Bubble({ prompt: { text, attachments }, whole }: { prompt: Promp
   );
 }
 
-const isLong = (text: string): boolean => previewOf(text).length < text.replaceAll('\r', '').trimEnd().length;
+const isLong = (text: string): boolean =>
+  text.length > PREVIEWED_CHARS || previewOf(text).length < startOf(text).trimEnd().length;
 
 export function UserMessage({ index, item, open }: RowProps<UserItem>) {
   const chat = useChat();
-  const whole = useWholeItem(index, item, item.attachments?.some(({ kind }) => kind === 'image') ?? false);
+  const whole = useWholeItem(index, item, open || (item.attachments?.some(({ kind }) => kind === 'image') ?? false));
   const beginsTurn = !item.steered && !item.parent;
   return (
     <>
       <h2 class="screen-reader-only" aria-label="You said" />
       <div class="prompt-actions">
-        <CopyButton label="Copy Prompt" text={() => item.text} />
+        <CopyButton label="Copy Prompt" text={() => chat.promptText(index, item)} />
         {beginsTurn && chat.can('forkAt') && (
           <IconButton icon="repo-forked" label="Fork from Here" onClick={() => chat.calls.tell('fork', index)} />
         )}
@@ -48,7 +60,7 @@ export function UserMessage({ index, item, open }: RowProps<UserItem>) {
           <IconButton icon="discard" label="Rewind" onClick={() => chat.run('rewind', index)} />
         )}
       </div>
-      <Bubble prompt={whole} whole={open} />
+      <Bubble prompt={whole} whole={open} busy={open && whole.deferred} />
       {item.steered && <span class="prompt-note">Sent into the running turn</span>}
       {isLong(item.text) && (
         <span class="prompt-note">
