@@ -7,7 +7,9 @@ export class Redactor {
   private readonly secrets = new Set<string>();
 
   add(secret: string): void {
-    if (secret.length >= MIN_SECRET_CHARS) this.secrets.add(secret);
+    if (secret.length < MIN_SECRET_CHARS) return;
+    // Also as it is spelled inside a JSON message, since those are searched before they are parsed.
+    this.secrets.add(JSON.stringify(secret).slice(1, -1)).add(secret);
   }
 
   /** Takes the secrets among environment variables or HTTP headers. */
