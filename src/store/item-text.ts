@@ -30,4 +30,11 @@ function textsOf(item: Item): (string | undefined)[] {
 }
 
 /** What a reader can see of an item once it is unfolded. */
-export const itemText = (item: Item): string => textsOf(item).filter(Boolean).join('\n').normalize();
+export function itemText(item: Item): string {
+  try {
+    return textsOf(item).filter(Boolean).join('\n').normalize();
+  } catch {
+    // Damage can leave valid JSON that is no item, and that one row must not stop the index for good.
+    return '';
+  }
+}

@@ -1,13 +1,19 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync, renameSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import type { Item } from '../core/items';
 import { Failure, messageOf } from '../core/notice';
-import type { SessionRecord } from '../core/state';
+import type { SessionRecord, SessionSummary } from '../core/state';
 import type { Database } from './database';
-import { keysOf, placeOf } from './schema';
+import { keysOf, MAX_SESSIONS, placeOf } from './schema';
 import { ownershipOf, setOwner, storedItems, writeItems, writeRecord } from './session-rows';
 
-type SessionRow = { num: number; owner: string; held: number; summary: string };
+type SessionRow = { key: number; owner: string; held: number; summary: string };
+
+/** The first 25 misses step one key at a time, which clears a page. About 200 cross all the keys of a session. */
+const FIRST_STRIDE = 0.09;
+const STRIDE_GROWTH = 1.1;
 
 /** A transcript is worth keeping without its draft and options. */
 const NO_DETAILS = { options: [], commands: [], plans: [], queue: [], inTurn: false, unread: false };
@@ -35,45 +41,78 @@ function asFarAsReadable(read: () => void): void {
   }
 }
 
-function salvageSession(damaged: DatabaseSync, db: Database, { num, owner, held, summary }: SessionRow): void {
-  const record = { ...JSON.parse(summary), ...NO_DETAILS } as SessionRecord;
-  asFarAsReadable(() => {
-    const details = damaged.prepare('SELECT body FROM details WHERE num = ?').get(num)?.body as string;
-    Object.assign(record, JSON.parse(details));
-  });
-  const items = new Map<number, Item>();
-  // From both ends, so that a bad page costs only the items on it.
-  for (const direction of ['ASC', 'DESC']) {
+/**
+ * The rows whose key is from `from` up to `to`, by a query for that range in order of `key`.
+ * It steps over a bad page, in longer strides the more it misses, and reads on behind it.
+ */
+function readableRows<Row extends { key: number }>(damaged: DatabaseSync, sql: string, from: number, to: number) {
+  const rows: Row[] = [];
+  for (let next = from, stride = FIRST_STRIDE; next < to; next += Math.ceil((stride *= STRIDE_GROWTH))) {
     asFarAsReadable(() => {
-      const sql = damaged.prepare(`SELECT key, body FROM items WHERE key >= ? AND key < ? ORDER BY key ${direction}`);
-      for (const { key, body } of sql.iterate(...keysOf(num))) {
-        const [, index] = placeOf(key as number);
-        if (items.has(index)) break;
-        asFarAsReadable(() => items.set(index, JSON.parse(body as string) as Item));
+      const statement = damaged.prepare(sql);
+      for (const row of statement.iterate(next, to) as Iterable<Row>) {
+        if (row.key < next || row.key >= to) continue;
+        rows.push(row);
+        [next, stride] = [row.key + 1, FIRST_STRIDE];
       }
+      next = to;
     });
   }
+  return rows;
+}
+
+/** JSON that does not parse gives nothing. */
+function parsed<Value>(json: string | undefined): Value | undefined {
+  let value: Value | undefined;
+  asFarAsReadable(() => (value = JSON.parse(json ?? '') as Value));
+  return value;
+}
+
+/** A transcript is worth keeping when its title, folder and agent are lost. */
+function standIn(damagedPath: string, num: number): SessionSummary {
+  const [id, folder, now] = [randomUUID(), dirname(damagedPath), Date.now()];
+  const unknown = { providerId: 'unknown', providerName: 'Unknown agent', way: 'chat', cwd: folder, folder } as const;
+  return { ...unknown, id, name: `Recovered session ${num}`, number: num, createdAt: now, updatedAt: now, open: false };
+}
+
+function salvageSession(damaged: DatabaseSync, damagedPath: string, db: Database, num: number, row?: SessionRow): void {
+  const bodies = (table: string, key: string, from: number, to: number) => {
+    const sql = `SELECT ${key} AS key, body FROM ${table} WHERE ${key} >= ? AND ${key} < ? ORDER BY ${key}`;
+    return readableRows<{ key: number; body: string }>(damaged, sql, from, to);
+  };
+  const items = new Map<number, Item>();
+  for (const { key, body } of bodies('items', 'key', ...keysOf(num))) {
+    const item = parsed<Item>(body);
+    if (item) items.set(placeOf(key)[1], item);
+  }
+  const summary = parsed<SessionSummary>(row?.summary);
+  if (!summary && !items.size) return;
+  const details = parsed<object>(bodies('details', 'num', num, num + 1)[0]?.body);
+  const record: SessionRecord = { ...NO_DETAILS, ...details, ...(summary ?? standIn(damagedPath, num)) };
+  const owner = row?.owner ?? '';
   // Its owner may have saved to the new database already, and what it saved is newer.
   const known = ownershipOf(db, record.id);
   if (known) for (const [index] of storedItems(db, known.num)) items.delete(index);
   writeItems(db, (known ?? writeRecord(db, record, owner)).num, [...items]);
-  if (!known) setOwner(db, record.id, owner, Boolean(held));
+  if (!known) setOwner(db, record.id, owner, Boolean(row?.held));
 }
 
 /** Copies what can still be read into a new database, and gives the number of sessions. */
 export function salvage(damagedPath: string, db: Database): number {
   asFarAsReadable(() => {
     using damaged = new DatabaseSync(damagedPath, { readOnly: true });
-    const rows = new Map<number, SessionRow>();
-    for (const direction of ['ASC', 'DESC']) {
-      asFarAsReadable(() => {
-        const sql = damaged.prepare(`SELECT num, owner, held, summary FROM sessions ORDER BY num ${direction}`);
-        for (const row of sql.iterate() as Iterable<SessionRow>) rows.set(row.num, row);
-      });
-    }
+    // Without this, SQLite refuses the whole of a file that has lost its end.
+    damaged.exec('PRAGMA writable_schema = ON');
+    const byNumber = (columns: string, table: string) => {
+      const sql = `SELECT num AS key ${columns} FROM ${table} WHERE num >= ? AND num < ? ORDER BY num`;
+      return readableRows<SessionRow>(damaged, sql, 0, MAX_SESSIONS).map((row) => [row.key, row] as const);
+    };
+    const rows = new Map(byNumber(', owner, held, summary', 'sessions'));
+    // `details` has a row for each session too, so it names those whose own row is lost.
+    const nums = new Set([...rows.keys(), ...byNumber('', 'details').map(([num]) => num)]);
     db.write(() => {
-      for (const row of [...rows.values()].sort((a, b) => a.num - b.num)) {
-        asFarAsReadable(() => salvageSession(damaged, db, row));
+      for (const num of [...nums].sort((a, b) => a - b)) {
+        asFarAsReadable(() => salvageSession(damaged, damagedPath, db, num, rows.get(num)));
       }
     });
   });

@@ -1,6 +1,7 @@
 /**
  * The script at index N takes a database from version N to N + 1. A released one is never edited.
  * A change to `tokens.ts` or `item-text.ts` needs one that empties `search_index` and fills `unindexed`.
+ * A new kind of item needs one too, if only an empty one, so that an older Muster leaves the file alone.
  */
 export const MIGRATIONS = [
   `CREATE TABLE sessions (
@@ -28,6 +29,9 @@ export const MIGRATIONS = [
 
 /** An item's key is its session's number times this, plus its index, so a session is one range of keys. */
 export const KEYS_PER_SESSION = 2 ** 24;
+
+/** Every key is then an integer that JavaScript holds exactly. */
+export const MAX_SESSIONS = 2 ** 53 / KEYS_PER_SESSION;
 
 export const keyOf = (num: number, index: number): number =>
   num * KEYS_PER_SESSION + Math.min(Math.max(index, 0), KEYS_PER_SESSION);

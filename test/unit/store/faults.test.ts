@@ -64,6 +64,48 @@ describe('the store when things go wrong', () => {
     assert.deepEqual(loaded, { record, total: 1, tail: [{ kind: 'agent', text: 'kept' }], foreign: false });
   });
 
+  /** Three sessions of 100 items, in a file that `damage` then changes. Gives what is left of each, by title. */
+  async function leftAfter(damage: (bytes: Buffer) => Buffer) {
+    const first = place.window();
+    for (const name of ['first', 'second', 'third']) {
+      const texts = Array.from({ length: 100 }, (_, at) => `<${name} ${at}> ${'x'.repeat(900)}`);
+      await first.save(sessionRecord({ name }), numbered(...texts));
+    }
+    await first.close();
+    writeFileSync(place.file, damage(readFileSync(place.file)));
+    const store = place.window();
+    await store.search('x');
+    const left = {};
+    for (const { id, name } of await store.list({})) {
+      const { tail } = (await store.load(id, { tail: 100, claim: true }))!;
+      left[name] = tail.filter(({ kind }) => kind === 'agent').length;
+    }
+    return left;
+  }
+  const pageOf = (bytes: Buffer, text: string) => Math.floor(bytes.indexOf(text) / PAGE_BYTES) * PAGE_BYTES;
+  const wipe = (bytes: Buffer, text: string) => bytes.fill(0, pageOf(bytes, text), pageOf(bytes, text) + PAGE_BYTES);
+
+  it('rescues what is left of a file that has lost its end', async () => {
+    const left = await leftAfter((bytes) => bytes.subarray(0, pageOf(bytes, '<third 49>')));
+    assert.deepEqual(left, { first: 100, second: 100, third: 48 });
+  });
+
+  it('rescues what lies between two bad pages', async () => {
+    const left = await leftAfter((bytes) => wipe(wipe(bytes, '<second 10>'), '<second 90>'));
+    assert.deepEqual(left, { first: 100, second: 92, third: 100 });
+  });
+
+  it('rescues transcripts whose rows in the list of sessions are lost', async () => {
+    const left = await leftAfter((bytes) => wipe(bytes, '"name":"second"'));
+    assert.deepEqual(left, { 'Recovered session 1': 100, 'Recovered session 2': 100, 'Recovered session 3': 100 });
+  });
+
+  it('indexes past a row that is valid JSON and no item', async () => {
+    const store = place.window();
+    await store.save(sessionRecord(), numbered({ kind: 'agemt', text: 'odd' }, { kind: 'tool' }, 'needle'));
+    assert.equal((await store.search('needle'))[0]?.index, 2);
+  });
+
   it('goes on when its folder is removed', async () => {
     const [store, record] = [place.window(), sessionRecord()];
     await store.save(record, numbered('gone'));
