@@ -1,8 +1,8 @@
 // The same work as a user sees it: from an input event to the result in the page, by the page's own clock.
 import type { Page } from 'playwright-core';
 import { openWorkbench, type Workbench } from '../../test/support/workbench';
+import { median } from '../figures';
 import { CHATS } from './corpus';
-import { median } from './timing';
 
 const ROUNDS = 5;
 const CHANGE_MS = 5000;

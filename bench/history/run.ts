@@ -9,9 +9,10 @@ import { parseArgs } from 'node:util';
 import { main } from '../../scripts/main';
 import { numbered, openStore, sessionRecord } from '../../test/support/stored';
 import { tempFolder } from '../../test/support/temp';
+import { median } from '../figures';
 import { fillHistory, RARE } from './corpus';
 import { timeEditor } from './editor';
-import { median, timed } from './timing';
+import { timed } from './timing';
 
 /** Each is timed at every length, as it is typed. */
 const QUERIES = [

@@ -56,6 +56,12 @@ export class Store implements SessionStore {
     return { dispose: () => void this.holders.delete(letGo) };
   }
 
+  /** Has every watcher read again. A window that dies, a write from another host and midnight raise no file event. */
+  recheck(): void {
+    this.changed.fire();
+    this.listed.fire();
+  }
+
   close(): Promise<void> {
     return (this.closing ??= this.worker ? this.closeWorker() : Promise.resolve());
   }
@@ -121,8 +127,7 @@ export class Store implements SessionStore {
         return failure ? pending?.reject(new Failure(failure.title, failure)) : pending?.resolve(value);
       }
       case 'changed':
-        this.changed.fire();
-        return this.listed.fire();
+        return this.recheck();
       case 'listed':
         return this.listed.fire();
       case 'wanted':

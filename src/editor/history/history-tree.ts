@@ -35,6 +35,7 @@ export class HistoryTree {
   private readonly view: vscode.TreeView<Row>;
   private readonly refreshing = new Throttle(REFRESH_MS, () => void this.refresh());
   private rows?: Promise<Row[]>;
+  private latestRead?: Promise<Row[]>;
   private limit = PAGE_SESSIONS;
 
   constructor(
@@ -57,8 +58,6 @@ export class HistoryTree {
       outside.onChange(refresh),
       this.view.onDidChangeVisibility(refresh),
       vscode.workspace.onDidChangeWorkspaceFolders(refresh),
-      // The day may have turned, or a window on another host may have written.
-      vscode.window.onDidChangeWindowState(({ focused }) => focused && refresh()),
     );
     this.showScope();
   }
@@ -86,9 +85,9 @@ export class HistoryTree {
 
   /** Drawing the same rows again would flicker and close a tooltip. */
   private async refresh(): Promise<void> {
-    const [before, after] = [this.rows, this.read()];
-    const drawn = (rows?: Row[]) => JSON.stringify(rows);
-    if (drawn(await before) === drawn(await after)) return;
+    const after = (this.latestRead = this.read());
+    const [drawn, wanted] = [await this.rows, await after];
+    if (after !== this.latestRead || JSON.stringify(drawn) === JSON.stringify(wanted)) return;
     this.rows = after;
     this.changed.fire();
   }

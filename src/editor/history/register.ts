@@ -41,6 +41,7 @@ export function register(editor: Editor): void {
   const { sessions, views, store } = editor;
   const outside = new OutsideSessions(sessions, store);
   const tree = new HistoryTree(editor, outside);
+  editor.context.subscriptions.push(vscode.window.onDidChangeWindowState(({ focused }) => focused && store.recheck()));
 
   /** For a row of either tree, the chat in front, or else the user's pick. */
   const onSession = (command: string, title: string, run: (session: SessionSummary) => unknown) =>

@@ -51,6 +51,16 @@ describe('several windows on one store', () => {
     assert.equal(seen.a, 0);
   });
 
+  it('has its watchers read again when asked, since an owner that goes writes nothing', async () => {
+    const [a, b, record] = [place.window(), place.window(), sessionRecord()];
+    await a.save(record, numbered('x'));
+    assert.equal((await b.load(record.id, claim))?.foreign, true);
+    await a.close();
+    const reread = new Promise((resolve) => b.watch(() => resolve(b.load(record.id, claim))));
+    b.recheck();
+    assert.equal((await reread).foreign, false);
+  });
+
   it('hands a session over once the owner has saved the last of it', async () => {
     const [a, b, record] = [place.window(), place.window({ handOverMs: 60_000 }), sessionRecord()];
     await a.save(record, numbered('first'));
