@@ -95,6 +95,12 @@ export function entriesOf(spec: HookFileSpec, providerId: string, platform = pro
 
 const jsonText = (value: unknown) => `${JSON.stringify(value, null, 2)}\n`;
 
+/**
+ * What a file that Muster makes holds besides its entries. Only a file that is back to this is deleted with them,
+ * so it differs from the empty file that a user would keep: by a comment, or in JSON, which has none, by a blank line.
+ */
+const madeFile = (syntax: Syntax, blank: string) => (syntax === json ? `${blank}\n` : '# Created by Muster.\n');
+
 async function parseTable(syntax: Syntax, text: string): Promise<Entry> {
   const value = await syntax.parse(text);
   if (!isRecord(value)) throw new Error('it does not hold an object');
@@ -106,6 +112,7 @@ function listWriter(format: ListFormat, spec: HookFileSpec, providerId: string):
   const wanted = entriesOf(spec, providerId);
   const header = format.header?.(ownName(providerId)) ?? {};
   const blank = syntax === json ? jsonText(header) : '';
+  const made = madeFile(syntax, blank);
   const [top = 'hooks', eventKey] = format.listOf('event', ownName(providerId));
 
   const isOwn = (entry: unknown): boolean => {
@@ -143,7 +150,7 @@ function listWriter(format: ListFormat, spec: HookFileSpec, providerId: string):
 
   return {
     async install(original) {
-      let text = original?.trim() ? original : blank;
+      let text = original === undefined ? made : original.trim() ? original : blank;
       const config = await parseTable(syntax, text);
       checkShape(config);
       const missing = new Set(wanted);
@@ -170,7 +177,7 @@ function listWriter(format: ListFormat, spec: HookFileSpec, providerId: string):
       const own = ownPaths((await parseTable(syntax, text))[top], [top]);
       if (!own.length) return text;
       const rest = await without(text, own);
-      return rest === blank ? undefined : rest;
+      return rest === made ? undefined : rest;
     },
   };
 }
@@ -201,6 +208,7 @@ export function companionWriter(content: Entry, providerId: string): Writer {
 export function pointerWriter(pointer: NonNullable<HooksSpec['pointer']>, hookFile: string, ownFile: string): Writer {
   const { pathKey, variablesKey, defaults = {} } = pointer;
   const blank = jsonText(defaults);
+  const made = madeFile(json, blank);
   const variablesOf = (config: Entry): unknown[] => {
     const variables = config[variablesKey] ?? [];
     if (!Array.isArray(variables)) throw new Error(`"${variablesKey}" is not a list`);
@@ -208,7 +216,7 @@ export function pointerWriter(pointer: NonNullable<HooksSpec['pointer']>, hookFi
   };
   return {
     async install(original) {
-      let text = original?.trim() ? original : blank;
+      let text = original === undefined ? made : original.trim() ? original : blank;
       const config = await parseTable(json, text);
       if (config[pathKey] === undefined) text = addJson(text, [pathKey], hookFile);
       const missing = HOOK_VARIABLES.filter((name) => !variablesOf(config).includes(name));
@@ -223,7 +231,7 @@ export function pointerWriter(pointer: NonNullable<HooksSpec['pointer']>, hookFi
       if (own.length && own.length === variables.length) text = json.remove(text, [variablesKey]);
       else text = own.reduceRight((rest, index) => json.remove(rest, [variablesKey, index]), text);
       if (config[pathKey] === ownFile) text = json.remove(text, [pathKey]);
-      return text !== original && text === blank ? undefined : text;
+      return text !== original && text === made ? undefined : text;
     },
   };
 }

@@ -1,8 +1,8 @@
 // The source of the files that run inside agents whose hooks are plugins.
 import { HOOK_VERSION, sourceOf, URL_VARIABLE } from './command';
 
-/** An agent waits for its plugin. This leaves time for the snapshot that a prompt waits for. */
-const GIVE_UP_MS = 5000;
+/** An agent waits for its plugin. This outlasts the 20 s that a prompt may wait for its snapshot. */
+const GIVE_UP_MS = 25_000;
 
 export const PLUGIN_MARK = '// Written by Muster';
 
@@ -73,15 +73,28 @@ export default {
 `;
 
 export const piExtension = (providerId: string, events: string[]): string => `${prelude(providerId, events)}
+const textOf = (content) =>
+  Array.isArray(content) ? content.flatMap((part) => (part?.type === 'text' ? part.text : [])).join('') : content;
+
+function payloadOf({ messages, message, images, systemPrompt, systemPromptOptions, ...event } = {}, context) {
+  const answer = messages?.findLast?.((it) => it?.role === 'assistant');
+  return {
+    prompt: typeof message === 'string' ? message : undefined,
+    last_assistant_message: textOf(answer?.content) || undefined,
+    stopReason: answer?.stopReason,
+    error_details: answer?.errorMessage,
+    sessionFile: context?.sessionManager?.getSessionFile?.(),
+    ...event,
+  };
+}
+
 export default function (api) {
   if (!url) return;
   for (const name of events) {
     try {
       api.on(name, async (event, context) => {
         try {
-          const sessionFile = context?.sessionManager?.getSessionFile?.();
-          const prompt = typeof event?.message === 'string' ? event.message : undefined;
-          await report(name, { prompt, ...event, messages: undefined, systemPrompt: undefined, sessionFile });
+          await report(name, payloadOf(event, context));
         } catch {}
       });
     } catch {}

@@ -118,6 +118,20 @@ describe('Hook installers', () => {
     await fc.assert(property, { seed: 4, numRuns: 150 });
   });
 
+  it('keep a config that was there and empty', async () => {
+    for (const [id, file, text, left = text] of [
+      ['gemini', GEMINI, '{}\n'],
+      ['gemini', GEMINI, '', '{}\n'],
+      ['kimi', KIMI, ''],
+      ['muse', '.config/muse/settings.json', '{\n  "schema_version": 1\n}\n'],
+    ]) {
+      const { subject, read } = agent(id, { [file]: text });
+      await installHooks(subject);
+      await removeHooks(subject);
+      assert.equal(read(file), left);
+    }
+  });
+
   it('continue a TOML list that is written inline', async () => {
     for (const text of ['hooks = []\n[a]\nb = 1\n', 'hooks = [\n  { event = "Stop", command = "x" }, # mine\n]\n']) {
       const { subject, read } = agent('kimi', { [KIMI]: text });
