@@ -25,8 +25,10 @@ export const terminalSchema = z
     prompt: z
       .object({
         via: z
-          .enum(['positional', 'flag', 'typed'])
-          .describe('"typed" means that it takes none at launch, so Muster types it once the agent is idle.'),
+          .enum(['positional', 'flag', 'stdin', 'typed'])
+          .describe(
+            '"stdin" pipes it in, except on Windows. "typed" means that it takes none at launch, so Muster types it once the agent is idle.',
+          ),
         flag: z.string().optional().describe('The flag ahead of the prompt, for "flag".'),
         argsBefore: args('Added after baseArgs only when a prompt is passed, such as a subcommand.'),
         onResume: z.boolean().optional().describe('It also takes a prompt when it resumes a conversation.'),

@@ -20,8 +20,16 @@ export interface LaunchChoices {
   extraArgs?: string[];
 }
 
-export const takesPrompt = ({ prompt }: TerminalSpec, resumes: boolean): boolean =>
-  Boolean(prompt && prompt.via !== 'typed' && (!resumes || prompt.onResume));
+export function takesPrompt({ prompt }: TerminalSpec, resumes: boolean, platform = process.platform): boolean {
+  if (!prompt || prompt.via === 'typed' || (prompt.via === 'stdin' && platform === 'win32')) return false;
+  return !resumes || prompt.onResume === true;
+}
+
+/** A PTY is a program's input, so only a shell can put a pipe there. Its script is fixed, and the rest are arguments. */
+export const pipedInto = ({ command, args }: { command: string; args: string[] }, prompt: string) => ({
+  command: '/bin/sh',
+  args: ['-c', 'prompt=$1; shift; printf "%s\\n" "$prompt" | "$@"', 'sh', prompt, command, ...args],
+});
 
 export function fitsArgument(text: string, command: string, platform = process.platform): boolean {
   const way = platform !== 'win32' ? 'posix' : /\.(cmd|bat)$/i.test(command) ? 'batch' : 'windows';
@@ -48,7 +56,7 @@ export function launchLine(
       ...filled(autoApprove ? spec.autoApproveArgs : []),
       ...filled(model ? spec.modelArgs : []),
       ...extraArgs,
-      ...(prompt ? [...(flag ? [flag] : []), asArgument(prompt)] : []),
+      ...(prompt && spec.prompt?.via !== 'stdin' ? [...(flag ? [flag] : []), asArgument(prompt)] : []),
     ],
     env: {
       TERM: 'xterm-256color',
@@ -60,15 +68,24 @@ export function launchLine(
   };
 }
 
-/** A server's variables and headers may be keys, so they go by a private file or the environment, never by argument. */
-export async function mcpLaunch({ mcp }: TerminalSpec, servers: McpServer[], folder: string) {
+/**
+ * A server's variables and headers may be keys, so they go by a private file or the environment, never by argument.
+ * The environment holds one value for a name, so a server that would get another's is left out, as `clashes` tells.
+ */
+export async function mcpLaunch(
+  { mcp }: TerminalSpec,
+  servers: McpServer[],
+  folder: string,
+  agentEnv: Record<string, string> = {},
+) {
   const env: Record<string, string> = {};
-  if (!mcp || servers.length === 0) return { args: [], env };
+  const clashes: string[] = [];
+  if (!mcp || servers.length === 0) return { args: [], env, clashes };
   const filled = (values: Record<string, string>) => mcp.args.map((arg) => fill(arg, values));
   if (mcp.format === 'json-file') {
     const file = join(folder, 'mcp.json');
     await writeJson(file, { mcpServers: Object.fromEntries(servers.map(({ name, ...server }) => [name, server])) });
-    return { args: filled({ file }), env };
+    return { args: filled({ file }), env, clashes };
   }
   const hidden = (value: string) => {
     const variable = `MUSTER_MCP_SECRET_${Object.keys(env).length}`;
@@ -80,11 +97,16 @@ export async function mcpLaunch({ mcp }: TerminalSpec, servers: McpServer[], fol
       const headers = Object.entries(server.headers).map(([header, value]) => [header, hidden(value)] as const);
       return { url: server.url, env_http_headers: Object.fromEntries(headers) };
     }
-    Object.assign(env, server.env);
-    return { command: server.command, args: server.args, env_vars: Object.keys(server.env) };
+    const { PATH, ...secrets } = server.env;
+    const taken = Object.entries(secrets).find(([name, value]) => (env[name] ?? agentEnv[name] ?? value) !== value);
+    if (taken) return void clashes.push(`"${server.name}" needs its own value of ${taken[0]}.`);
+    Object.assign(env, secrets);
+    const { command, args } = server;
+    return { command, args, env_vars: Object.keys(secrets), env: PATH ? { PATH } : undefined };
   };
-  const args = servers.flatMap((server) =>
-    filled({ name: server.name.replace(/[^\w-]/g, '_'), server: tomlValue(tableOf(server)) }),
-  );
-  return { args, env };
+  const args = servers.flatMap((server) => {
+    const table = tableOf(server);
+    return table ? filled({ name: server.name.replace(/[^\w-]/g, '_'), server: tomlValue(table) }) : [];
+  });
+  return { args, env, clashes };
 }

@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto';
+import { randomBytes, randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -7,6 +7,11 @@ import type { Disposable } from '../../core/lifecycle';
 
 /** Holds the largest file that a tool reads or writes. A longer payload still counts as its event, with no detail. */
 const MAX_PAYLOAD_BYTES = 16_000_000;
+
+/** In a remote window VS Code offers to forward each new port, but package.json has it ignore these. */
+export const QUIET_PORTS = { first: 23_810, last: 23_909 };
+/** Each window takes one port, so this many are all taken only if something else holds the range. */
+const PORT_TRIES = 8;
 
 export type Payload = Record<string, unknown>;
 
@@ -68,8 +73,11 @@ export class HookListener {
         response.end();
       });
     });
-    await once(server.listen(0, '127.0.0.1'), 'listening');
-    return server;
+    const listenOn = (port: number) => once(server.listen(port, '127.0.0.1'), 'listening').then(() => server);
+    for (let tries = 0; tries < PORT_TRIES; tries++) {
+      if (await listenOn(randomInt(QUIET_PORTS.first, QUIET_PORTS.last + 1)).catch(() => false)) return server;
+    }
+    return listenOn(0);
   }
 
   private async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {

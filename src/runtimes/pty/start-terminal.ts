@@ -6,7 +6,7 @@ import type { McpServer } from '../../core/mcp';
 import { Failure, messageOf, type Action, type Notice } from '../../core/notice';
 import type { SessionContext } from '../../core/runtime';
 import { HookReports, isConversationId, type Agent } from './hook-reports';
-import { fitsArgument, launchLine, mcpLaunch, takesPrompt } from './launch';
+import { fitsArgument, launchLine, mcpLaunch, pipedInto, takesPrompt } from './launch';
 import type { HookHandler } from './listener';
 import { reports } from './payload';
 import { promptText } from './prompt-text';
@@ -18,6 +18,7 @@ import { TerminalProcess, type TerminalExit } from './terminal-process';
 /** Enough of the screen to hold an error message. */
 const EXIT_LINES = 15;
 const SIGINT = 2;
+const MCP_BANNER = 'terminal-mcp';
 
 export const START_AFRESH: Action = { label: 'Start a New Conversation', name: 'start-afresh', retries: true };
 
@@ -80,9 +81,13 @@ export async function startTerminal(start: TerminalStart): Promise<{ link: Termi
   const { emit } = context;
   const [nodePty, mcp, conversation] = await Promise.all([
     loadNodePty(),
-    mcpLaunch(terminal, start.mcpServers, folder),
+    mcpLaunch(terminal, start.mcpServers, folder, program.env),
     conversationFor(agent, context),
   ]);
+  if (mcp.clashes.length > 0) {
+    const title = `${name} runs without some MCP servers, since all of them share its environment.`;
+    emit({ type: 'banner', key: MCP_BANNER, notice: { severity: 'warning', title, detail: mcp.clashes.join(' ') } });
+  }
   const titled = (...meanings: TitleMeaning[]) =>
     terminal.titles?.some(({ means }) => meanings.includes(means)) ?? false;
   const status = new AgentStatus({
@@ -111,8 +116,9 @@ export async function startTerminal(start: TerminalStart): Promise<{ link: Termi
     [URL_VARIABLE]: hookRoute.url,
   };
   const env = { ...mcp.env, ...program.env, ...line.env, ...hookEnv };
-  const args = [...program.args, ...line.args];
-  const running = new TerminalProcess(nodePty, { command: program.command, args, env, cwd: context.cwd }, start.size());
+  const direct = { command: program.command, args: [...program.args, ...line.args] };
+  const call = text && terminal.prompt?.via === 'stdin' ? pipedInto(direct, text) : direct;
+  const running = new TerminalProcess(nodePty, { ...call, env, cwd: context.cwd }, start.size());
 
   // With no hook to say that the conversation exists, a first Enter is the only sign.
   const namesItself = !hooks && !conversation.resumes && terminal.newSessionArgs?.some((arg) => arg.includes('{id}'));
@@ -128,11 +134,11 @@ export async function startTerminal(start: TerminalStart): Promise<{ link: Termi
     });
   });
   const hookReports = hooks && new HookReports({ ...agent, hooks }, context, status);
-  const onHook: HookHandler = async (call) => {
+  const onHook: HookHandler = async (hookCall) => {
     hasReported = true;
     // A title that came before the hook counts before it.
     await running.screen.parsed();
-    return hookReports?.handle(call);
+    return hookReports?.handle(hookCall);
   };
   return { link, onHook };
 }

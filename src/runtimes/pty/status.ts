@@ -83,8 +83,10 @@ export class AgentStatus {
     this.set('working');
     this.later(PROMPT_WAIT_MS, () => {
       const title = `${this.ports.name} has not confirmed this prompt.`;
+      const notice: Notice = { severity: 'warning', title, detail: 'It may still be in its input.' };
       if (text.startsWith('/')) this.endTurn('end_turn');
-      else this.endTurn('interrupted', { severity: 'warning', title, detail: 'It may still be in its input.' });
+      // The turn stays open, for a hook that is late or an Enter that the user adds.
+      else this.ports.emit({ type: 'notice', notice });
       this.doubt();
     });
   }
@@ -93,10 +95,11 @@ export class AgentStatus {
   async prompted(text: string | undefined, prepare: () => Promise<void>): Promise<void> {
     const isEcho = this.echo !== undefined && (text === undefined || squeezed(text).includes(this.echo));
     const steered = this.inTurn && this.isWorking && this.echo === undefined && this.hookedTurn;
+    const unconfirmed = this.echo !== undefined && !this.isWorking && !this.launching;
     this.echo = undefined;
     if (!isEcho) {
       this.draft = undefined;
-      if (!steered && this.hookedTurn) this.endTurn('cancelled');
+      if (!steered && (this.hookedTurn || unconfirmed)) this.endTurn('cancelled');
     }
     this.dialogs.drop();
     this.working();
@@ -179,6 +182,8 @@ export class AgentStatus {
       });
     } else if (key === 'enter') {
       this.entered = true;
+      // A prompt that was stopped and is now submitted again is a new turn.
+      if (!this.inTurn) this.echo = undefined;
       // A slash command may have opened a dialog that no hook reports.
       if (this.draft !== 'slash') this.draft = undefined;
       if (!this.ports.reportsStart) this.doubt();
@@ -188,10 +193,14 @@ export class AgentStatus {
     }
   }
 
-  /** Muster has pressed Esc. */
+  /** The user has asked Muster to stop the turn. With none to stop, an idle agent stays idle. */
   stopped(): void {
+    if (!this.inTurn && !this.isWorking && !this.isAsking) return;
+    const { echo } = this;
     this.pressed('interrupt');
     this.endTurn('cancelled');
+    // The prompt's own hook may still be on its way, and would otherwise pass for a second prompt.
+    this.echo = echo;
     this.set('unknown');
   }
 

@@ -73,8 +73,8 @@ export class TerminalLink implements Link {
 
   async prompt(prompt: Prompt): Promise<void> {
     const { process, status, agent, context } = this.parts;
-    const text = await this.textOf(prompt);
     if (status.title === 'working') await next(process.onTitle, TITLE_WAIT_MS);
+    const text = await this.textOf(prompt);
     await process.screen.parsed();
     if (context.signal.aborted) throw new Failure(`${agent.name} has ended.`);
     if (status.obstacle) this.refuse(status.obstacle);
@@ -95,11 +95,10 @@ export class TerminalLink implements Link {
   }
 
   async paste(prompt: Prompt): Promise<void> {
-    const { process, status } = this.parts;
+    const { status } = this.parts;
     const text = await this.textOf(prompt);
     if (status.isAsking) this.refuse('is asking something');
-    // Outside a bracketed paste, a line break is the Enter key.
-    this.type(process.screen.takesPastes ? text : text.replace(/[\n\t]/g, ' '));
+    this.type(text);
     status.pressed('text');
   }
 
@@ -131,8 +130,13 @@ export class TerminalLink implements Link {
     if (key === 'enter') this.parts.onSubmit();
   }
 
-  private textOf(prompt: Prompt): Promise<string> {
-    return promptText(prompt, this.parts.folder, (text) => text.length <= MAX_PASTE_CHARS);
+  /** Outside a bracketed paste, a line break or a tab is a key, which would submit a part or complete a word. */
+  private async textOf(prompt: Prompt): Promise<string> {
+    const { process, folder } = this.parts;
+    await process.screen.parsed();
+    const fits = (text: string) =>
+      text.length <= MAX_PASTE_CHARS && (process.screen.takesPastes || !/[\n\t]/.test(text));
+    return promptText(prompt, folder, fits);
   }
 
   private type(text: string): void {

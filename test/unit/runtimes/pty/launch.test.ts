@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { readFileSync, statSync } from 'node:fs';
-import { fitsArgument, launchLine, mcpLaunch } from '../../../../src/runtimes/pty/launch';
+import { fitsArgument, launchLine, mcpLaunch, takesPrompt } from '../../../../src/runtimes/pty/launch';
 import { promptText } from '../../../../src/runtimes/pty/prompt-text';
 import { ToolCalls } from '../../../../src/runtimes/pty/tool-calls';
 import { tempFolder } from '../../../support/temp';
@@ -63,6 +63,31 @@ describe('A terminal agent’s command line', () => {
     const { args, env } = await mcpLaunch(await specOf('codex'), servers, tempFolder());
     assert.equal(args[1], 'mcp_servers.a={ command = "run", args = ["x"], env_vars = ["KEY"] }');
     assert.deepEqual([args.join().includes('secret'), Object.values(env)], [false, ['secret', 'secret']]);
+  });
+
+  it('gives no MCP server the key of another, or of the agent', async () => {
+    const envs = { a: { KEY: '1', PATH: '/a' }, b: { KEY: '2' }, c: { KEY: '1' }, d: { OWN: '4' } };
+    const servers = Object.entries(envs).map(([name, env]) => ({ name, type: 'stdio', command: 'run', args: [], env }));
+    const { args, env, clashes } = await mcpLaunch(await specOf('codex'), servers, tempFolder(), {
+      OWN: '3',
+      PATH: '/',
+    });
+    assert.deepEqual(
+      args.filter((arg) => arg !== '-c'),
+      [
+        'mcp_servers.a={ command = "run", args = [], env_vars = ["KEY"], env = { PATH = "/a" } }',
+        'mcp_servers.c={ command = "run", args = [], env_vars = ["KEY"] }',
+      ],
+    );
+    assert.deepEqual(
+      [env, clashes],
+      [{ KEY: '1' }, ['"b" needs its own value of KEY.', '"d" needs its own value of OWN.']],
+    );
+  });
+
+  it('pipes a prompt only where there is a shell for it', () => {
+    const takes = (platform) => takesPrompt({ prompt: { via: 'stdin' } }, false, platform);
+    assert.deepEqual(['linux', 'darwin', 'win32'].map(takes), [true, true, false]);
   });
 });
 

@@ -3,7 +3,9 @@ import { existsSync, readFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { QUIET_PORTS } from '../../../../src/runtimes/pty/listener';
 import { reaches, shown } from '../../../support/acp-window';
+import { extensionRoot } from '../../../support/built';
 import { writeFiles } from '../../../support/temp';
 import { press, screenOf, screenShows, terminalWindow, TUI_HOOKS, tuiProvider } from '../../../support/terminal-window';
 import { until } from '../../../support/until';
@@ -50,10 +52,12 @@ describe('A terminal session', () => {
       );
     });
 
-    it('sends no paste markers when the mode is off', async () => {
-      (await idle(['--no-paste'])).send({ text: 'one\r\ntwo' });
-      await submitted(1);
-      assert.equal(window.noted('input').join(''), 'one\ntwo\r');
+    it('sends no paste markers when the mode is off, and no line break that would submit a part', async () => {
+      const session = await idle(['--no-paste']);
+      for (const text of ['one line', 'one\ntwo']) session.send({ text });
+      await submitted(2);
+      const [, file] = /^one line\rMy prompt is in the file (\S+)\. [\w .]+\r$/.exec(window.noted('input').join(''));
+      assert.equal(readFileSync(file, 'utf8'), 'one\ntwo');
     });
 
     it('keeps a prompt from ending its paste or pressing keys', async () => {
@@ -124,6 +128,18 @@ describe('A terminal session', () => {
       assert.deepEqual([window.noted('prompt'), window.noted('input')], [[' --help me'], []]);
     });
 
+    it('pipes the first prompt, as text, to an agent that reads it there', async () => {
+      const reads = 'prompt=$(cat); printf "%s" "$prompt" >piped; echo Read.; read -r key </dev/tty';
+      const terminal = { baseArgs: ['-c', reads], prompt: { via: 'stdin' } };
+      const session = await open([], { binaries: ['sh'], hooks: undefined, terminal });
+      const text = '-n "$(touch x)" %s \\n\n`é`';
+      session.send({ text });
+      await screenShows(session, 'Read.');
+      assert.equal(readFileSync(join(window.folder, 'piped'), 'utf8'), text);
+      press(session, '\r');
+      await reaches(session, 'stopped');
+    });
+
     it('gives a picture as a file, and a selection as text', async () => {
       const attachments = [
         { kind: 'image', name: 'shot.png', mimeType: 'image/png', data: Buffer.from('png').toString('base64') },
@@ -165,6 +181,18 @@ describe('A terminal session', () => {
       assert.equal(await post(url, {}, { host: 'localhost' }), 403);
       assert.equal(await post(url.replace('/tui/', '/other/')), 200);
       assert.equal(session.state.status, 'idle');
+    });
+
+    it('listens on a port that VS Code does not offer to forward', async () => {
+      await idle();
+      const { first, last } = QUIET_PORTS;
+      const port = Number(new URL(window.noted('url')[0]).port);
+      const { contributes } = JSON.parse(readFileSync(join(extensionRoot, 'package.json'), 'utf8'));
+      assert.ok(port >= first && port <= last, String(port));
+      assert.equal(
+        contributes.configurationDefaults['remote.portsAttributes'][`${first}-${last}`].onAutoForward,
+        'ignore',
+      );
     });
 
     it('is not ended by another conversation during its turn', async () => {

@@ -8,15 +8,19 @@ async function play(steps, reportsStart = true) {
   const open = new Set();
   const ends = [];
   let activity;
+  let sentPrompts = 0;
   const emit = (event) => {
     if (event.type === 'status') activity = event.status;
     if (event.type === 'request') open.add(event.request.id);
     if (event.type === 'request-gone') open.delete(event.id);
+    if (event.type === 'notice') ends.push(event.notice.severity);
+    if (event.type === 'prompt' && event.prompt.text === 'sent' && sentPrompts++) ends.push('again');
     if (event.type === 'turn-end') ends.push(event.reason);
   };
   const status = new AgentStatus({ name: 'Agent', reportsStart, emit });
   const moves = {
-    prompt: () => status.prompted('typed', async () => {}),
+    prompt: (text = 'typed') => status.prompted(text, async () => {}),
+    stop: () => status.stopped(),
     send: (text = 'sent') => status.sent({ text }, text),
     launch: () => status.sent({ text: 'first' }, 'first', { atLaunch: true }),
     ask: (steps) => status.asks({ title: 'Go?', toolId: 'tool', hasSteps: Boolean(steps) }),
@@ -73,7 +77,21 @@ describe('The status of a terminal agent', () => {
     ['takes no prompt over a draft typed during the turn', 'prompt key:text idle', 'idle closed end_turn'],
     ['is unknown after a slash command, which may open a dialog', 'idle key:slash key:enter wait', 'unknown closed'],
     ['does not work for ever on a slash command from Muster', 'idle send:/clear wait', 'unknown closed end_turn'],
-    ['says so when a prompt is never confirmed', 'idle send wait', 'unknown closed interrupted'],
+    ['says so when a prompt is never confirmed', 'idle send wait', 'unknown closed warning'],
+    ['goes on with a prompt that is confirmed late', 'idle send wait prompt:sent idle', 'idle ready warning end_turn'],
+    ['gives up an unconfirmed prompt at the next', 'idle send wait prompt', 'working closed warning cancelled'],
+    ['shows a prompt once when Stop overtakes its hook', 'idle send stop prompt:sent', 'working closed cancelled'],
+    [
+      'takes a stopped prompt that the user submits for a new turn',
+      'idle send stop key:enter prompt:sent',
+      'working closed cancelled again',
+    ],
+    ['stays idle when Stop comes after the turn', 'prompt idle stop wait', 'idle ready end_turn'],
+    [
+      'ends on Stop the turn that an unreported Esc left open',
+      'prompt key:interrupt wait stop',
+      'unknown closed cancelled',
+    ],
   ];
   for (const [name, steps, expected] of CASES) it(name, async () => assert.equal(await play(steps), expected));
 
