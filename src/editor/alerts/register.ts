@@ -18,7 +18,7 @@ export function register(editor: Editor): void {
       offer(session, notice);
       if (vscode.window.state.focused || !isOn('system')) return;
       const text = [notice.title, notice.detail].filter(Boolean).join(' ');
-      import('./system-notification').then(({ notifySystem }) => notifySystem(text)).catch(warn);
+      import('./system-notification').then(({ notifySystem }) => notifySystem(text, vscode.env.remoteName)).catch(warn);
     },
   });
   // A notification may outlast its session's place in the tree.

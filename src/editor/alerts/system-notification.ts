@@ -16,14 +16,15 @@ $manager::CreateToastNotifier('{1AC14E77-02E7-4E5D-B744-2EB1AE5198B7}\\WindowsPo
 /** The text is never part of a script. */
 export function notifierFor(
   text: string,
-  platform = process.platform,
+  platform: NodeJS.Platform | 'wsl' = process.platform,
 ): { command: string; args: string[]; env?: object } {
-  if (platform === 'win32') {
+  if (platform === 'win32' || platform === 'wsl') {
     const script = Buffer.from(TOAST, 'utf16le').toString('base64');
     return {
       command: 'powershell.exe',
       args: ['-NoProfile', '-NonInteractive', '-EncodedCommand', script],
-      env: { MUSTER_NOTICE: text },
+      // A Windows program that WSL starts gets only the variables that WSLENV lists.
+      env: { MUSTER_NOTICE: text, ...(platform === 'wsl' && { WSLENV: 'MUSTER_NOTICE' }) },
     };
   }
   if (platform === 'darwin') {
@@ -39,9 +40,9 @@ export function notifierFor(
   return { command: 'notify-send', args: ['--app-name=Muster', '--', 'Muster', body] };
 }
 
-/** Shows it on the desktop of the machine that Muster runs on, if that has one. */
-export async function notifySystem(text: string): Promise<void> {
-  const { command, args, env: extra } = notifierFor(text);
+/** Shows it on the desktop of the machine that Muster runs on, if that has one. For WSL that is Windows. */
+export async function notifySystem(text: string, remoteName?: string): Promise<void> {
+  const { command, args, env: extra } = notifierFor(text, remoteName === 'wsl' ? 'wsl' : process.platform);
   const env = { ...(await loginEnv()), ...extra };
   const program = await findExecutable(command, env);
   if (program) await runProcess(program, args, { env, timeoutMs: TIMEOUT_MS });

@@ -72,5 +72,7 @@ describe('Alerts', () => {
     assert.equal(notifierFor(text, 'linux').args.at(-1), '"$(x)" &lt;b&gt;');
     assert.deepEqual(notifierFor(text, 'darwin').args.slice(-2), ['--', text]);
     assert.deepEqual(notifierFor(text, 'win32'), { ...notifierFor('', 'win32'), env: { MUSTER_NOTICE: text } });
+    const env = { MUSTER_NOTICE: text, WSLENV: 'MUSTER_NOTICE' };
+    assert.deepEqual(notifierFor(text, 'wsl'), { ...notifierFor('', 'win32'), env });
   });
 });
