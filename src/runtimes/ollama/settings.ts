@@ -41,7 +41,7 @@ export function readSettings(values: Record<string, unknown>, env: Record<string
     model: textOf(values.model),
     systemPrompt: textOf(values.systemPrompt),
     request: {
-      think: THINK[String(values.think)],
+      think: Object.entries(THINK).find(([word]) => word === values.think)?.[1],
       // The server takes a bare number, such as -1, only as a number.
       keep_alive: Number.isFinite(Number(keepAlive)) ? Number(keepAlive) : keepAlive,
       options: {
