@@ -30,7 +30,7 @@ function settled({ sessions }: ServedWindow, session: Session, ms: number, signa
       resolve();
     };
     // Not from inside a change: a failure or a turn's end takes several.
-    const check = () => setImmediate(() => isBusy(session.state) || finish());
+    const check = () => setImmediate(() => isBusy(session) || finish());
     const timer = setTimeout(finish, ms);
     const subscriptions = [session.onChange(check), sessions.onRemoved((removed) => removed === session && finish())];
     signal.addEventListener('abort', finish);

@@ -1,21 +1,22 @@
 // A session as the HTTP routes describe it.
 import { outline } from '../core/outline';
 import type { PermissionRequest } from '../core/requests';
-import { isRewound, modeOf, titleOf, type SessionState, type Status } from '../core/state';
+import { isRewound, modeOf, titleOf, type Status } from '../core/state';
 import type { Session } from '../sessions/session';
 
 const DEFAULT_PAGE_ITEMS = 50;
 
 /** A prompt on its way to the agent counts as work, or a script would take the turn for finished before it began. */
-function statusOf({ status, queue, queuePaused }: SessionState): Status {
+function statusOf({ state: { status }, outbox }: Session): Status {
   const isAtRest = status === 'idle' || status === 'failed' || status === 'stopped';
-  return isAtRest && queue.length > 0 && !queuePaused ? 'working' : status;
+  return isAtRest && outbox.hasNext ? 'working' : status;
 }
 
 /** Worth waiting for. A terminal agent's status is unknown from its launch until it takes up its prompt. */
-export function isBusy(state: SessionState): boolean {
-  const status = statusOf(state);
-  return status === 'starting' || status === 'working' || (status === 'unknown' && state.inTurn && !state.foreign);
+export function isBusy(session: Session): boolean {
+  const { inTurn, foreign } = session.state;
+  const status = statusOf(session);
+  return status === 'starting' || status === 'working' || (status === 'unknown' && inTurn && !foreign);
 }
 
 const permissionJson = ({ id, title, tool, choices, at }: PermissionRequest) => ({
@@ -26,7 +27,8 @@ const permissionJson = ({ id, title, tool, choices, at }: PermissionRequest) => 
   options: choices.map(({ id: optionId, name, kind }) => ({ id: optionId, optionId, name, kind })),
 });
 
-export function tabSummary({ state }: Session) {
+export function tabSummary(session: Session) {
+  const { state } = session;
   const { id, providerId, providerName, way, cwd, createdAt, updatedAt, requests, usage, foreign } = state;
   const mode = modeOf(state);
   return {
@@ -36,7 +38,7 @@ export function tabSummary({ state }: Session) {
     title: titleOf(state),
     way,
     cwd,
-    status: statusOf(state),
+    status: statusOf(session),
     modeId: mode?.value,
     modes: mode?.choices?.map(({ value, name, description }) => ({ id: value, name, description })) ?? [],
     permissions: requests.filter((request) => request.kind === 'permission').map(permissionJson),

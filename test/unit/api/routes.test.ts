@@ -100,6 +100,23 @@ describe('the API’s routes', () => {
     await w.prompted(1);
   });
 
+  it('does not call a tab idle while a new prompt overtakes those that a cancel has paused', async () => {
+    const w = await servedWindow();
+    const tab = `${TABS}/${(await w.working()).id}`;
+    await w.post(`${tab}/prompt`, { text: 'held back' });
+    await w.post(`${tab}/cancel`);
+    w.emit(END);
+    const { body } = await w.get(`${tab}?wait=10`);
+    assert.deepEqual([body.status, body.queued], ['idle', 1]);
+    const gate = Promise.withResolvers();
+    w.sessions.observe({ beforeTurn: () => gate.promise });
+    await w.post(`${tab}/prompt`, { text: 'instead' });
+    assert.equal((await w.get(tab)).body.status, 'working');
+    gate.resolve();
+    await w.prompted(2);
+    assert.deepEqual(w.sent(), ['go', 'instead']);
+  });
+
   it('sets a mode, and leaves no tab behind when the mode or the agent fails', async () => {
     const choices = ['ask', 'plan'].map((value) => ({ value, name: value }));
     const report = (value) =>
