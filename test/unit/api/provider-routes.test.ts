@@ -40,6 +40,7 @@ describe('the API’s routes for providers', () => {
     assert.deepEqual(files, [join(folder, 'provider.json'), join(folder, 'scripts.js')]);
     const cases = [
       [zed, 409, /^type: /],
+      [{ ...zed, type: 'other' }, 409, /^cdpPorts: .*Zed/],
       [{ ...zed, type: '../up' }, 400, /^type: /],
       [{ ...zed, type: 'other', cdpPorts: [0] }, 400, /^cdpPorts\.0: /],
       [{ type: 'other', name: 'Other', category: 'extension' }, 400, /^extensionId: /],
