@@ -33,6 +33,7 @@ export interface Patch {
 export interface ChatCalls {
   /** Goes at once when the agent is idle, and otherwise joins the queue. It clears the draft. */
   send(prompt: Prompt): Promise<void>;
+  /** Like `send`, it resolves once the store has been written, so a view may then forget its own copy. */
   saveDraft(draft: Prompt): Promise<void>;
   stop(): Promise<void>;
   /** Resolves to false if the request was no longer open. */

@@ -26,7 +26,7 @@ export interface SessionContext extends Place {
   emit(event: SessionEvent): void;
   /** The transcript so far, or its last `limit` items, without what was rewound unless that is asked for. */
   history(limit?: number, options?: { rewound: boolean }): Promise<Item[]>;
-  /** Takes the first waiting prompt out of the queue, for an agent that is given it at launch. */
+  /** The first waiting prompt, for an agent that is given it at launch. It stays queued if the launch fails. */
   takePrompt(): Prompt | undefined;
   /** Takes what Muster has to tell the agent, for a prompt that did not come through `Link.prompt`. */
   takePreamble(): string | undefined;
@@ -49,7 +49,8 @@ export interface TerminalPort {
 export interface Link {
   /**
    * Called only while the session is idle or failed. Resolves once the agent has the prompt, by when the link has
-   * changed the status or emitted the `prompt` event. On a rejection the prompt stays in the queue.
+   * changed the status or emitted the `prompt` event, with this very object. On a rejection before that event,
+   * the prompt stays in the queue.
    */
   prompt(prompt: Prompt): Promise<void>;
   /** Called at most once for a request, unless it rejects. */

@@ -15,8 +15,12 @@ export function chatCalls(session: Session, store: SessionStore): ChatCalls {
     async send(prompt) {
       session.send(prompt);
       session.amend({ draft: undefined });
+      await session.journal.save();
     },
-    saveDraft: async (draft) => session.saveDraft(draft),
+    async saveDraft(draft) {
+      session.saveDraft(draft);
+      await session.journal.save();
+    },
     stop: () => session.stop(),
     answer: (requestId, answer) => session.answer(requestId, answer),
     setOption: (id, value) => session.setOption(id, value),

@@ -27,6 +27,7 @@ export class Journal {
   private unsaved = new Map<number, Item>();
   private dirty = false;
   private ended = false;
+  private failed = false;
   private saving = Promise.resolve();
   private retry?: NodeJS.Timeout;
   private readonly throttle = new Throttle(SAVE_MS, () => void this.save());
@@ -49,6 +50,11 @@ export class Journal {
   /** A command that the agent left running in the background, for one. */
   get hasRunningTool(): boolean {
     return this.transcript.items().some((item) => item.kind === 'tool' && item.stoppable);
+  }
+
+  /** The last write failed, so part of the session is in memory only. */
+  get isBehind(): boolean {
+    return this.failed;
   }
 
   /** An item that is still in memory. */
@@ -87,7 +93,7 @@ export class Journal {
     const old = this.transcript;
     this.transcript = this.foldFrom(stored);
     this.unsaved.clear();
-    this.dirty = false;
+    this.dirty = this.failed = false;
     stored.tail.forEach((item, offset) => {
       const index = stored.total - stored.tail.length + offset;
       if (JSON.stringify(old.at(index)) !== JSON.stringify(item)) this.itemChanged.fire({ index });
@@ -123,18 +129,21 @@ export class Journal {
       const saved = await this.store.save(this.currentRecord(), [...unsaved]);
       const keepFrom = [...this.unsaved.keys()].reduce((a, b) => Math.min(a, b), total - HELD_ITEMS);
       if (saved) this.transcript.forgetBefore(keepFrom);
+      this.failed = false;
+      if (this.retry) this.tryAgain();
       this.report({ kind: saved ? 'saved' : 'taken' });
     } catch (error) {
       this.unsaved = new Map([...unsaved, ...this.unsaved]);
-      this.dirty = true;
+      this.dirty = this.failed = true;
       if (!this.ended) this.retry ??= setTimeout(() => this.tryAgain(), RETRY_MS);
       this.report({ kind: 'failed', error });
     }
   }
 
   private tryAgain(): void {
+    clearTimeout(this.retry);
     this.retry = undefined;
-    this.touch();
+    if (this.dirty) this.touch();
   }
 
   private foldFrom({ total, tail }: StoredSession): Transcript {

@@ -1,3 +1,4 @@
+import type { StopReason } from '../core/events';
 import { Failure } from '../core/notice';
 import type { Prompt } from '../core/prompt';
 import type { Link } from '../core/runtime';
@@ -13,12 +14,26 @@ export interface OutboxPorts {
   failed(error: unknown): void;
 }
 
+interface Leaving {
+  id: string;
+  prompt: Prompt;
+  /** It goes with the agent's launch, so the link's opening settles it. */
+  atLaunch?: boolean;
+}
+
+/** Letting go of a link has paused the queue already. A prompt sent since then opens the next. */
+function unlessAbandoned(error: unknown): void {
+  if (!(error instanceof Abandoned)) throw error;
+}
+
 /** Takes queued prompts to the agent, in order, each once, and only when it can take one. */
 export class Outbox {
   private readonly queue: PromptQueue;
   private running = false;
   /** The prompt that is on its way to the agent, and can no longer be changed. */
-  private leaving?: string;
+  private leaving?: Leaving;
+  /** The user has stopped the running turn, or the one that is about to begin. */
+  private stopping = false;
 
   constructor(
     private readonly cell: StateCell,
@@ -30,6 +45,11 @@ export class Outbox {
       // Not from inside the event that ended the turn: its observers go first.
       if (keys.includes('status') && connection.link && this.agentIsFree) queueMicrotask(() => void this.run());
     });
+  }
+
+  /** A prompt is being prepared or handed over. */
+  get busy(): boolean {
+    return this.running || this.leaving !== undefined;
   }
 
   /** Some prompt goes as soon as the agent is free. In a paused queue, only one sent since the pause does. */
@@ -59,6 +79,34 @@ export class Outbox {
     this.queue.setPaused(true);
   }
 
+  async stop(): Promise<void> {
+    this.pause();
+    this.stopping = true;
+    await this.connection.link?.cancel?.();
+  }
+
+  /** Stop has paused the queue already, and what was sent since then is meant to go. */
+  turnEnded(reason: StopReason): void {
+    if (reason !== 'end_turn' && !(reason === 'cancelled' && this.stopping)) this.pause();
+    this.stopping = false;
+  }
+
+  /** A prompt leaves the queue in the step in which the transcript gets it, so no save holds it twice or not at all. */
+  arrived(prompt: Prompt): void {
+    if (prompt === this.leaving?.prompt) this.sent(this.leaving);
+  }
+
+  linkOpened(): void {
+    if (!this.leaving?.atLaunch) return;
+    this.sent(this.leaving);
+    this.leaving = undefined;
+    void this.run();
+  }
+
+  linkGone(): void {
+    if (this.leaving?.atLaunch) this.leaving = undefined;
+  }
+
   resume(): void {
     this.ports.checkOwned();
     this.queue.setPaused(false);
@@ -85,10 +133,9 @@ export class Outbox {
   /** For an agent that is given its first prompt at launch. */
   take(): Prompt | undefined {
     const queued = this.queue.next();
-    if (!queued) return undefined;
-    const prompt = this.outgoing(queued);
-    this.sent(queued, prompt);
-    return prompt;
+    if (!queued || this.leaving) return undefined;
+    this.leaving = { id: queued.id, prompt: this.outgoing(queued), atLaunch: true };
+    return this.leaving.prompt;
   }
 
   takePreamble(): string | undefined {
@@ -108,13 +155,13 @@ export class Outbox {
     try {
       while (this.queue.next() && !this.leaving) {
         const { link } = this.connection;
-        if (!link) await this.connection.open();
+        if (!link) await this.connection.open().catch(unlessAbandoned);
         else if (this.agentIsFree) await this.startTurn(link);
         else break;
       }
     } catch (error) {
       this.pause();
-      if (!(error instanceof Abandoned)) this.ports.failed(error);
+      this.ports.failed(error);
     } finally {
       this.running = false;
     }
@@ -124,15 +171,22 @@ export class Outbox {
     await this.ports.beforeTurn();
     const queued = this.queue.next();
     const stillReady = !this.leaving && link === this.connection.link && this.agentIsFree;
-    if (queued && stillReady) await this.handOver(queued, (prompt) => link.prompt(prompt));
+    if (!queued || !stillReady) return;
+    this.stopping = false;
+    try {
+      await this.handOver(queued, (prompt) => link.prompt(prompt));
+      // A Stop that came while the prompt was on its way found no turn to end.
+      if (this.stopping && this.cell.value.inTurn && link === this.connection.link) await link.cancel?.();
+    } catch (error) {
+      if (link === this.connection.link) throw error;
+    }
   }
 
   /** The prompt leaves the queue only once `give` has neither failed nor answered false. */
   private async handOver(queued: QueuedPrompt, give: (prompt: Prompt) => Promise<boolean | void>): Promise<void> {
-    this.leaving = queued.id;
+    const leaving = (this.leaving = { id: queued.id, prompt: this.outgoing(queued) });
     try {
-      const prompt = this.outgoing(queued);
-      if ((await give(prompt)) !== false) this.sent(queued, prompt);
+      if ((await give(leaving.prompt)) !== false) this.sent(leaving);
     } finally {
       this.leaving = undefined;
       void this.run();
@@ -145,9 +199,10 @@ export class Outbox {
     return { text, ...(attachments && { attachments }), ...(preamble && { preamble }) };
   }
 
-  private sent(queued: QueuedPrompt, { preamble }: Prompt): void {
-    this.queue.remove(queued.id);
-    if (preamble === this.cell.value.preamble) this.cell.update({ preamble: undefined });
+  private sent({ id, prompt }: Leaving): void {
+    if (!this.cell.value.queue.some((queued) => queued.id === id)) return;
+    this.queue.remove(id);
+    if (prompt.preamble === this.cell.value.preamble) this.cell.update({ preamble: undefined });
   }
 
   private changeable(id: string): QueuedPrompt {

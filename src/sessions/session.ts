@@ -2,12 +2,13 @@ import type { SessionEvent, TranscriptEvent } from '../core/events';
 import { oneLine } from '../core/excerpt';
 import type { Item } from '../core/items';
 import type { Disposable, Subscribe } from '../core/lifecycle';
-import { Failure, messageOf, noticeOf, RETRY, type Action, type Notice } from '../core/notice';
+import { Failure, messageOf, noticeOf, type Action, type Notice } from '../core/notice';
 import { isBlank, type Prompt } from '../core/prompt';
 import type { Answer } from '../core/requests';
 import type { Link } from '../core/runtime';
 import { isRewound, type SessionRecord, type SessionState } from '../core/state';
 import type { StoredSession } from '../core/storage';
+import { Banners } from './banners';
 import { abilitiesOf, Connection } from './connection';
 import { Journal, type SaveOutcome } from './journal';
 import { OpenRequests } from './open-requests';
@@ -18,8 +19,6 @@ import { isStoredField, StateCell, type Activity, type StateChange } from './ses
 
 /** Enough of a first prompt to recognise it in a tab or a row. */
 const OPENING_CHARS = 60;
-const PROBLEM = 'problem';
-const NOT_SAVED = 'not-saved';
 
 /** One conversation: it takes the user's commands to its link, and folds the link's events into state and transcript. */
 export class Session {
@@ -30,7 +29,7 @@ export class Session {
   private readonly cell: StateCell;
   private readonly requests: OpenRequests;
   private readonly connection: Connection;
-  private readonly linkBanners = new Set<string>();
+  private readonly banners: Banners;
   private idleTimer?: NodeJS.Timeout;
   private viewers = 0;
   private ended = false;
@@ -45,6 +44,7 @@ export class Session {
     this.id = stored.record.id;
     const cell = (this.cell = new StateCell(stored.record));
     this.onChange = cell.onChange;
+    this.banners = new Banners(cell);
     this.journal = new Journal(
       services.store,
       stored,
@@ -73,30 +73,31 @@ export class Session {
         beforeTurn: () => this.beforeTurn(),
       }),
       receive: (event) => {
-        if (event.type === 'banner') this.linkBanners.add(event.key);
+        if (event.type === 'banner') this.banners.tieToLink(event.key);
         this.emit(event);
       },
       opening: () => {
-        cell.setBanner(PROBLEM);
+        this.banners.problem();
         cell.update({}, 'starting');
       },
       opened: (link) => {
         cell.update({ abilities: this.abilitiesWith(link) }, cell.activity === 'starting' ? 'idle' : cell.activity);
+        this.outbox.linkOpened();
         this.watchIdleness();
       },
       failed: (error) => {
         this.turnFailed = false;
         this.linkGone('failed');
         this.outbox.pause();
-        this.showRetry(error);
+        this.banners.offerRetry(error);
       },
     });
     this.outbox = new Outbox(cell, this.connection, {
       checkOwned: () => this.checkOwned(),
       beforeTurn: () => this.beforeTurn(),
-      failed: (error) => this.showRetry(error),
+      failed: (error) => this.banners.offerRetry(error),
     });
-    cell.onChange(({ previous, keys }) => this.afterChange(previous, keys));
+    cell.onChange((change) => this.afterChange(change));
     this.adopt(stored);
   }
 
@@ -179,8 +180,7 @@ export class Session {
 
   async stop(): Promise<void> {
     this.checkOwned();
-    this.outbox.pause();
-    await Promise.all([this.link?.cancel?.(), this.requests.cancelAll()]);
+    await Promise.all([this.outbox.stop(), this.requests.cancelAll()]);
   }
 
   /** Resolves to false if the request was no longer open. */
@@ -208,7 +208,7 @@ export class Session {
   /** Opens the link again, and sends what was held up. */
   async retry(): Promise<void> {
     this.checkOwned();
-    this.cell.setBanner(PROBLEM);
+    this.banners.problem();
     const { turn, queue } = this.state;
     const failed = this.turnFailed && turn !== undefined && queue.length === 0 ? await this.item(turn) : undefined;
     if (failed?.kind === 'user' && this.turnFailed) this.outbox.add(failed);
@@ -232,7 +232,7 @@ export class Session {
 
   /** Shows an error above the composer, until the next attempt. */
   showError(error: unknown): void {
-    this.cell.setBanner(PROBLEM, noticeOf(error));
+    this.banners.problem(noticeOf(error));
   }
 
   /** Where every event enters, a runtime's or Muster's own. */
@@ -276,7 +276,7 @@ export class Session {
     const live = { foreign, queuePaused: record.queue.length > 0, abilities: foreign ? [] : this.abilitiesWith() };
     this.journal.follow(stored);
     this.adopting = true;
-    this.cell.replaceRecord(record, live, foreign ? 'unknown' : this.restingActivity());
+    this.cell.replaceRecord({ ...record, unread: record.unread && !this.inView }, live, this.restingActivity(foreign));
     this.adopting = false;
     const last = tail.at(-1);
     this.turnFailed = last?.kind === 'notice' && last.severity === 'error';
@@ -300,10 +300,11 @@ export class Session {
   private fold(event: TranscriptEvent): void {
     const index = this.journal.total;
     this.journal.apply(event);
+    if (event.type === 'prompt') this.outbox.arrived(event.prompt);
     const { state } = this;
     if (event.type === 'prompt' && !event.steered) {
       this.turnFailed = false;
-      this.cell.setBanner(PROBLEM);
+      this.banners.problem();
       const opening = state.opening ?? openingOf(event.prompt.text);
       this.cell.update(
         { inTurn: true, turn: index, opening, suggestions: undefined, updatedAt: Date.now() },
@@ -311,10 +312,8 @@ export class Session {
       );
     } else if (event.type === 'turn-end') {
       this.turnFailed = event.reason === 'failed';
-      if (event.reason !== 'end_turn') {
-        this.outbox.pause();
-        if (this.link) void this.requests.cancelAll();
-      }
+      this.outbox.turnEnded(event.reason);
+      if (event.reason !== 'end_turn' && this.link) void this.requests.cancelAll();
       this.cell.update(
         { inTurn: false, unread: !this.inView, updatedAt: Date.now() },
         this.turnFailed ? 'failed' : 'idle',
@@ -344,28 +343,25 @@ export class Session {
     return runtime.act(action, this.connection.context());
   }
 
-  private showRetry(error: unknown): void {
-    this.cell.setBanner(PROBLEM, { actions: [RETRY], ...noticeOf(error) });
-  }
-
   private linkDied(notice?: Notice): void {
     void this.connection.close();
     this.outbox.pause();
     if (this.state.inTurn) this.emit({ type: 'turn-end', reason: notice ? 'failed' : 'interrupted', notice });
-    else if (notice) this.cell.setBanner(PROBLEM, notice);
+    else if (notice) this.banners.problem(notice);
     this.linkGone(notice || this.turnFailed ? 'failed' : this.restingActivity());
   }
 
   private linkGone(activity: Activity): void {
     this.watchIdleness();
     this.requests.drop();
-    for (const key of this.linkBanners) this.cell.setBanner(key);
-    this.linkBanners.clear();
+    this.banners.linkGone();
+    this.outbox.linkGone();
     this.cell.update({ subagents: [] }, activity);
   }
 
   /** With no link, a chat is ready for a prompt as ever, while a terminal or an IDE is plainly not there. */
-  private restingActivity(): Activity {
+  private restingActivity(foreign = this.state.foreign): Activity {
+    if (foreign) return 'unknown';
     return this.state.way === 'chat' ? 'idle' : 'stopped';
   }
 
@@ -378,24 +374,20 @@ export class Session {
     if (!this.link?.resumable) return;
     this.idleTimer = setTimeout(() => {
       const { status, inTurn, subagents } = this.state;
-      const busy = status !== 'idle' || inTurn || subagents.length > 0;
-      if (!busy && !this.journal.hasRunningTool) void this.disconnect();
+      const busy = status !== 'idle' || inTurn || subagents.length > 0 || this.outbox.busy;
+      if (!busy && this.link?.resumable && !this.journal.hasRunningTool) void this.disconnect();
     }, this.services.idleReleaseMs);
   }
 
-  private afterChange(previous: SessionState, keys: StateChange['keys']): void {
+  private afterChange({ keys }: StateChange): void {
     if (this.adopting || this.state.foreign) return;
-    if (keys.some(isStoredField)) this.journal.touch(this.state.queue.length > previous.queue.length);
+    // Stored late, a prompt that joined the queue would be lost in a crash, and one that left it would come back.
+    if (keys.some(isStoredField)) this.journal.touch(keys.includes('queue'));
   }
 
   private afterSave(outcome: SaveOutcome): void {
-    if (outcome.kind === 'taken') return void this.surrender();
-    const detail = outcome.kind === 'failed' && `${messageOf(outcome.error)} Muster keeps trying, and will catch up.`;
-    if (detail === (this.state.banners[NOT_SAVED]?.detail ?? false)) return;
-    this.cell.setBanner(
-      NOT_SAVED,
-      detail ? { severity: 'warning', title: 'This chat is not being saved.', detail } : undefined,
-    );
+    this.banners.afterSave(outcome);
+    if (outcome.kind === 'taken') void this.surrender();
   }
 
   private checkOwned(): void {

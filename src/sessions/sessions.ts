@@ -53,7 +53,10 @@ export class Sessions {
   private readonly runtimes = new Map<RuntimeKind, Promise<Runtime>>();
   /** Not claimed back merely because they have no owner for a moment. */
   private readonly givenAway = new WeakSet<Session>();
+  /** Sessions that were loaded only for `use`, with how many are at work on each. */
+  private readonly borrowed = new Map<string, { users: number }>();
   private restoring?: Promise<void>;
+  private restoreFailed = false;
   private handOvers?: Disposable;
   private foreignWatch?: Disposable;
 
@@ -115,6 +118,8 @@ export class Sessions {
 
   /** Brings back the sessions that were open in this window's folders. It starts no agent. */
   restore(): Promise<void> {
+    // Nobody waits for a later attempt: a locked store takes many seconds to say so.
+    if (this.restoreFailed) void this.loadOpenSessions();
     return (this.restoring ??= this.loadOpenSessions());
   }
 
@@ -142,21 +147,27 @@ export class Sessions {
 
   /** Puts a stored session into the Sessions tree. It starts no agent. */
   async open(id: string): Promise<Session> {
-    const session = await this.load(id);
+    const session = await this.keep(id);
     if (!session.state.foreign) session.amend({ open: true });
     return session;
   }
 
   /** Works on a session, open or not, and leaves it as open or closed as it was. */
   async use<T>(id: string, work: (session: Session) => T | Promise<T>): Promise<T> {
-    const wasHere = this.loaded.has(id) || this.loading.has(id);
-    const session = await this.load(id);
+    if (!this.loaded.has(id) && !this.loading.has(id)) this.borrowed.set(id, { users: 0 });
+    const loan = this.borrowed.get(id);
+    if (loan) loan.users++;
+    let session: Session | undefined;
     try {
+      session = await this.load(id);
       const result = await work(session);
       await session.journal.save();
       return result;
     } finally {
-      if (!wasHere && !session.inView) await this.unload(session);
+      if (loan && --loan.users === 0 && this.borrowed.get(id) === loan) {
+        this.borrowed.delete(id);
+        if (session && !session.inView) await this.unload(session);
+      }
     }
   }
 
@@ -177,6 +188,14 @@ export class Sessions {
   async close(session: Session): Promise<void> {
     if (this.loaded.get(session.id) !== session) return;
     if (session.state.foreign) return this.unload(session);
+    if (session.journal.isBehind && !session.isEmpty) {
+      await session.disconnect();
+      await session.journal.save();
+      if (session.journal.isBehind)
+        throw new Failure('This session could not be saved, so it stays open.', {
+          detail: 'Its agent has been stopped. To lose it, delete it.',
+        });
+    }
     session.amend({ open: false });
     await this.unload(session, session.isEmpty);
   }
@@ -276,13 +295,22 @@ export class Sessions {
   }
 
   private async loadOpenSessions(): Promise<void> {
+    this.restoreFailed = false;
     try {
       const open = await this.options.store.list({ folders: await this.folderKeys(), open: true });
-      await Promise.all(open.map(({ id }) => this.load(id).catch((error) => this.warn('Restoring a session', error))));
+      const outcomes = await Promise.allSettled(open.map(({ id }) => this.keep(id)));
+      const failure = outcomes.find((outcome) => outcome.status === 'rejected');
+      if (failure) throw failure.reason;
     } catch (error) {
       // Chat goes on without a store, and each session then says that it is not being saved.
+      this.restoreFailed = true;
       this.warn('Restoring sessions', error);
     }
+  }
+
+  private keep(id: string): Promise<Session> {
+    this.borrowed.delete(id);
+    return this.load(id);
   }
 
   private async load(id: string): Promise<Session> {
@@ -308,7 +336,11 @@ export class Sessions {
       await wanted?.surrender();
     });
     session.onChange((change) => {
-      if (change.keys.includes('foreign')) this.watchForeignSessions();
+      if (change.keys.includes('foreign')) {
+        this.watchForeignSessions();
+        // If it was taken by force, what this window shows of it was never stored.
+        if (session.state.foreign && !this.givenAway.has(session)) void this.catchUp(session);
+      }
       if (this.loaded.get(session.id) === session) this.changed.fire({ ...change, session });
     });
     this.watchForeignSessions();
@@ -319,12 +351,14 @@ export class Sessions {
   private unload(session: Session, erase = false): Promise<void> {
     const { id } = session;
     const { store } = this.options;
-    if (!this.loaded.delete(id)) return Promise.resolve();
+    if (this.loaded.get(id) !== session) return Promise.resolve();
+    this.loaded.delete(id);
     const finish = async () => {
       await session.end();
       if (erase)
         await Promise.all([store.delete(id), askObservers(this.services, (observer) => observer.deleted?.(id))]);
-      else if (!session.state.foreign) await store.release(id);
+      // Also a foreign one, for which a claim may be on its way.
+      else await store.release(id);
     };
     const unloading = finish().finally(() => this.unloading.delete(id));
     this.unloading.set(
@@ -344,8 +378,19 @@ export class Sessions {
       return;
     }
     this.foreignWatch ??= this.options.store.watch(() => {
-      for (const session of foreign()) this.follow(session).catch((error) => this.warn('Following a session', error));
+      for (const session of foreign()) void this.catchUp(session);
     });
+  }
+
+  /** A session that its owner has closed is let go here too, or this window would hold it unseen. */
+  private async catchUp(session: Session): Promise<void> {
+    const wasOpen = session.state.open;
+    try {
+      await this.follow(session);
+      if (wasOpen && !session.state.open && !session.inView) await this.unload(session);
+    } catch (error) {
+      this.warn('Following a session', error);
+    }
   }
 
   /** Reads what its owner has written. Once the owner has gone, this window is the owner. */

@@ -1,0 +1,190 @@
+import assert from 'node:assert/strict';
+import { setImmediate as settle } from 'node:timers/promises';
+import { chatCalls } from '../../../src/sessions/calls';
+import { openStore } from '../../support/stored';
+import { until } from '../../support/until';
+import { closeWindows, END, say, steppedWindow, textsOf } from './stepped-window';
+
+const CANCELLED = { type: 'turn-end', reason: 'cancelled' };
+const queued = ({ queue }) => queue.map(({ text }) => text);
+const stored = (store, { id }) => store.load(id, { tail: 10, claim: false });
+const lazily = ({ sessions, folder }) => sessions.create({ providerId: 'agent', cwd: folder, lazy: true });
+
+/** A window whose agent holds each prompt until the test lets it `arrive`, and then until it is `confirmed`. */
+async function slowDelivery() {
+  const [given, arrive, confirmed] = [Promise.withResolvers(), Promise.withResolvers(), Promise.withResolvers()];
+  async function prompt(prompt) {
+    given.resolve();
+    await arrive.promise;
+    window.emit({ type: 'prompt', prompt });
+    await confirmed.promise;
+  }
+  const window = steppedWindow({ link: { prompt } });
+  const session = await lazily(window);
+  session.send({ text: 'slow' });
+  await given.promise;
+  return { ...window, session, arrive, confirmed };
+}
+
+describe('races', () => {
+  afterEach(closeWindows);
+
+  describe('with Stop', () => {
+    it('sends a prompt that came between Stop and the end of the turn', async () => {
+      const { working, emit, prompted, sent } = steppedWindow();
+      const session = await working();
+      session.send({ text: 'old' });
+      await session.stop();
+      session.send({ text: 'new' });
+      emit(CANCELLED);
+      await prompted(2);
+      assert.deepEqual([sent(), queued(session.state)], [['go', 'new'], ['old']]);
+    });
+
+    it('pauses the queue when the turn is stopped in the agent itself', async () => {
+      const { working, emit } = steppedWindow();
+      const session = await working();
+      session.send({ text: 'next' });
+      emit(CANCELLED);
+      assert.equal(session.state.queuePaused, true);
+    });
+
+    it('stops a turn whose prompt was still on its way', async () => {
+      const { session, agent, arrive, confirmed } = await slowDelivery();
+      await session.stop();
+      const before = agent.cancels;
+      arrive.resolve();
+      confirmed.resolve();
+      await settle();
+      assert.equal(agent.cancels, before + 1);
+    });
+  });
+
+  describe('of a prompt', () => {
+    it('never stores it in both the queue and the transcript', async () => {
+      const { session, store, arrive } = await slowDelivery();
+      arrive.resolve();
+      await settle();
+      await session.journal.save();
+      const { record, tail } = await stored(store, session);
+      assert.deepEqual([queued(record), tail.map(({ text }) => text)], [[], ['slow']]);
+    });
+
+    it('keeps it, with no error, when the link is let go first', async () => {
+      const { session, arrive } = await slowDelivery();
+      await session.disconnect();
+      arrive.reject(new Error('This operation was aborted'));
+      await settle();
+      assert.deepEqual([queued(session.state), session.state.banners], [['slow'], {}]);
+    });
+
+    it('sends one that came while an abandoned start was still under way', async () => {
+      const window = steppedWindow();
+      const [entered, started] = [Promise.withResolvers(), Promise.withResolvers()];
+      window.agent.beforeOpen = () => (entered.resolve(), started.promise);
+      const session = await lazily(window);
+      session.send({ text: 'old' });
+      await entered.promise;
+      await session.disconnect();
+      session.send({ text: 'new' });
+      started.resolve();
+      await window.prompted(1);
+      assert.deepEqual([window.sent(), queued(session.state)], [['new'], ['old']]);
+    });
+
+    it('keeps one that was taken for a launch which then failed', async () => {
+      const window = steppedWindow();
+      const open = async ({ takePrompt }) => Promise.reject(new Error(`Could not launch with ${takePrompt().text}.`));
+      window.sessions.addRuntime('acp', async () => ({ open, dispose() {} }));
+      const session = await lazily(window);
+      session.send({ text: 'first' });
+      await until('the failure', () => session.state.banners.problem?.title === 'Could not launch with first.');
+      assert.deepEqual(queued(session.state), ['first']);
+    });
+
+    it('confirms a prompt or a draft to its view only once the store has it', async () => {
+      const { working, store } = steppedWindow();
+      const session = await working();
+      const calls = chatCalls(session, store);
+      await calls.saveDraft({ text: 'draft' });
+      assert.equal((await stored(store, session)).record.draft.text, 'draft');
+      await calls.send({ text: 'next' });
+      assert.deepEqual(queued((await stored(store, session)).record), ['next']);
+    });
+  });
+
+  describe('with the store', () => {
+    async function afterRestart({ closed = false } = {}) {
+      const before = steppedWindow();
+      const session = await before.working();
+      if (closed) await before.sessions.close(session);
+      await before.sessions.dispose();
+      return { ...steppedWindow({ home: before.home, folder: before.folder }), id: session.id };
+    }
+
+    for (const operation of ['list', 'load']) {
+      it(`restores on a later call when \`${operation}\` failed`, async () => {
+        const { sessions, store, id } = await afterRestart();
+        const works = store[operation];
+        store[operation] = () => Promise.reject(new Error('The history is locked.'));
+        await sessions.restore();
+        assert.deepEqual(sessions.list(), []);
+        store[operation] = works;
+        await sessions.restore();
+        await until('the session', () => sessions.get(id));
+      });
+    }
+
+    it('keeps a session that was opened while it was being used, and lets two use one at once', async () => {
+      const { sessions, id } = await afterRestart({ closed: true });
+      const renamed = sessions.rename(id, 'Mine');
+      await sessions.use(id, async (session) => (await renamed, session.amend({ pinned: true })));
+      assert.equal(sessions.get(id), undefined);
+      await sessions.use(id, () => sessions.open(id));
+      const { name, pinned } = sessions.list()[0].state;
+      assert.deepEqual([name, pinned], ['Mine', true]);
+    });
+  });
+
+  describe('between windows', () => {
+    async function twoWindows() {
+      const owner = steppedWindow();
+      const original = await owner.working();
+      await original.journal.save();
+      const other = steppedWindow({ home: owner.home, folder: owner.folder });
+      await other.sessions.restore();
+      return { owner, original, other, mirror: other.sessions.list()[0] };
+    }
+
+    it('takes over a turn that ended meanwhile as ended, and as read', async () => {
+      const { owner, other, mirror } = await twoWindows();
+      mirror.view();
+      owner.emit(say('done'), END);
+      await other.sessions.takeOver(mirror);
+      const { inTurn, status, unread } = mirror.state;
+      assert.deepEqual([await textsOf(mirror), inTurn, status, unread], [['go', 'done'], false, 'idle', false]);
+    });
+
+    it('does not hold on to a session that its owner has closed', async () => {
+      const { owner, original, other } = await twoWindows();
+      await owner.sessions.close(original);
+      await until('the other window to let go', () => !other.sessions.get(original.id));
+      await until('it to be free', async () => !(await stored(owner.store, original)).foreign);
+    });
+
+    it('shows what was stored as soon as it finds that the session was taken by force', async () => {
+      const { working, emit, home, store } = steppedWindow();
+      store.onWanted = () => ({ dispose() {} });
+      store.release = async () => {};
+      store.watch = () => ({ dispose() {} });
+      const session = await working();
+      await session.journal.save();
+      const thief = openStore(home, { handOverMs: 1 });
+      await thief.takeOver(session.id);
+      emit(say('never stored'));
+      await until('the stored transcript', async () => session.state.foreign && session.journal.total === 1);
+      assert.deepEqual([await textsOf(session), session.state.status], [['go'], 'unknown']);
+      await thief.close();
+    });
+  });
+});
