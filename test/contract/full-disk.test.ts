@@ -1,0 +1,57 @@
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import { Host } from '../faults/host';
+import { SUBJECTS } from '../faults/subjects';
+import { agentText, Trial } from '../faults/trial';
+import { tempFolder } from '../support/temp';
+
+/** Runs a command with a small disk of its own at `folder`, which goes when the command does. */
+const onSmallDisk = (folder: string) => [
+  ...['/usr/bin/unshare', '--mount', ...(process.getuid?.() === 0 ? [] : ['--map-root-user'])],
+  ...['/bin/sh', '-c', '/bin/mount -t tmpfs -o size=2m none "$0" && exec "$@"', folder],
+];
+
+describe('A full disk', function () {
+  this.timeout(120_000);
+  let subject, trial;
+
+  before(async function () {
+    const [command, ...args] = onSmallDisk(tempFolder());
+    if (spawnSync(command, [...args, 'true']).status !== 0) return this.skip();
+    subject = await SUBJECTS.ollama();
+  });
+
+  after(async () => {
+    await trial?.host.kill();
+    subject?.close();
+  });
+
+  it('leaves the chat going, says that it is not being saved, keeps it open, and catches up', async () => {
+    const home = tempFolder();
+    const host = new Host(onSmallDisk(home));
+    trial = new Trial(subject, host, 0, home);
+    const replies = (count: number) =>
+      trial.waitFor(`${count} replies`, (truth) => agentText(truth) === 'Pong.'.repeat(count) && !truth.state.inTurn);
+    await trial.open();
+    await trial.send('ping');
+    await replies(1);
+
+    assert.equal(await host.call('fill', home), 'ENOSPC');
+    await trial.send(`ping ${'long '.repeat(20_000)}`);
+    const { state } = await replies(2);
+    assert.equal(state.banners['not-saved'].title, 'This chat is not being saved.');
+    assert.match(state.banners['not-saved'].detail, /disk that holds the history is full/);
+    await assert.rejects(host.call('closeSession'), /could not be saved, so it stays open/);
+    await trial.send('ping');
+    await trial.draft();
+    const whole = await replies(3);
+
+    await host.call('free', home);
+    await trial.waitFor('the warning to go', ({ state }) => !state.banners['not-saved']);
+    await trial.close();
+    await trial.open({ restores: true });
+    const back = await host.truth();
+    assert.deepEqual([back.items, back.state.draft], [whole.items, whole.state.draft]);
+    await trial.recover();
+  });
+});

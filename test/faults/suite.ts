@@ -1,0 +1,59 @@
+// A seed picks a fault, and what the user does before it.
+import { FAULTS } from './faults';
+import { Host } from './host';
+import { SUBJECTS, type Subject } from './subjects';
+import { Trial } from './trial';
+
+const MOST_STEPS = 4;
+
+/** This many seeds in a row have each fault once. */
+export const FAULT_COUNT = Object.keys(FAULTS).length;
+
+export const seedsFrom = (first: number, count: number) => Array.from({ length: count }, (_, index) => first + index);
+
+export function faultSuite(name: keyof typeof SUBJECTS, seeds: number[]): void {
+  (process.platform === 'win32' ? describe.skip : describe)(`Faults: ${name}`, function () {
+    this.timeout(120_000);
+    let subject: Subject;
+    let host: Host;
+
+    before(async () => {
+      subject = await SUBJECTS[name]();
+      host = new Host();
+    });
+
+    after(async () => {
+      await host?.kill();
+      await subject?.close?.();
+    });
+
+    for (const seed of seeds) {
+      const [fault, strike] = Object.entries(FAULTS)[seed % FAULT_COUNT];
+
+      it(`seed ${seed}: ${fault}`, async () => {
+        await subject.reset?.();
+        const trial = new Trial(subject, host, seed);
+        try {
+          await trial.open();
+          await trial.send(Object.values(subject.prompts).filter(Boolean).at(-trial.roll(3)));
+          for (let steps = trial.roll(MOST_STEPS); steps > 0; steps--) {
+            await trial.pause(250);
+            await trial.step();
+          }
+          await trial.pause(600);
+          trial.diary.push(fault);
+          await strike(trial);
+          await trial.recover();
+          await trial.close();
+          host = trial.host;
+        } catch (error) {
+          const truth = await trial.host.truth().catch(String);
+          await trial.host.kill();
+          subject.wire?.mend();
+          host = new Host();
+          throw new Error(`After ${trial.diary.join(', ')}\n${JSON.stringify(truth)}`, { cause: error });
+        }
+      });
+    }
+  });
+}
