@@ -5,14 +5,14 @@ import { removeFolder } from '../support/temp';
 import { Host, type Truth } from './host';
 import { agentText, type Trial } from './trial';
 
+/** Short enough for some stalls to outlast it. */
+const CANCEL_MS = 400;
 const ignore = () => {};
 
 /** Gives what sends a signal to the agent's process, once there is one. */
 async function agentOf(trial: Trial, { open = false } = {}) {
   let pids: number[] = [];
-  await trial.host.call('start');
   await trial.waitFor('the agent’s process', async ({ linked, state }) => {
-    // A slow agent that does not confirm Stop is ended, and the one in its place starts on demand.
     if (!linked && state.status !== 'starting') await trial.host.call('start');
     return (linked || !open) && (pids = trial.agentProcesses()).length > 0;
   });
@@ -74,6 +74,7 @@ async function killView(trial: Trial): Promise<void> {
 async function stall(trial: Trial): Promise<void> {
   const { wire } = trial.subject;
   const signal = wire ? undefined : await agentOf(trial);
+  await trial.host.call('setLimits', { cancelMs: CANCEL_MS });
   wire?.stall();
   signal?.('SIGSTOP');
   await trial.send(trial.subject.prompts.short);

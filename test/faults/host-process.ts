@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { Catalog } from '../../src/catalog/catalog';
 import { AcpRuntime } from '../../src/runtimes/acp/acp-runtime';
+import type { Limits } from '../../src/runtimes/acp/host';
 import { Bridge } from '../../src/runtimes/cdp/bridge';
 import { CdpRuntime } from '../../src/runtimes/cdp/runtime';
 import { OllamaRuntime } from '../../src/runtimes/ollama/ollama-runtime';
@@ -18,8 +19,7 @@ import { useWatchdog } from '../../src/system/processes';
 
 /** The most streamed text that a crash may cost. */
 const MAY_BE_LOST_MS = 250;
-/** The product's waits for an agent that hangs, cut short. */
-const limits = { cancelMs: 400, reconnectMs: 20 };
+const RECONNECT_MS = 20;
 
 const [extensionRoot, watchdog, workerPath] = process.argv.slice(2);
 const quiet = () => {};
@@ -28,6 +28,7 @@ const post = (message: object) => void process.send(message, quiet);
 useWatchdog(watchdog);
 process.on('disconnect', () => process.exit());
 
+let limits: Partial<Limits>;
 let catalog: Catalog, store: Store, sessions: Sessions, session: Session, feed: Feed | undefined;
 
 /**
@@ -55,6 +56,7 @@ const methods = {
     catalog = new Catalog({ extensionRoot, home, log, env: async () => env, settings: () => settings });
     store = new Store({ home, workerPath, log });
     sessions = new Sessions({ store, providers: catalog, log, folders: () => [folder] });
+    limits = { reconnectMs: RECONNECT_MS };
     reportDueText();
     const bridge = new Bridge({ catalog, ports: () => (port ? [port] : []) });
     const keys = { get: async () => undefined };
@@ -79,6 +81,7 @@ const methods = {
     catalog.dispose();
   },
   chat: (method, ...args) => chatCalls(session, store)[method](...args),
+  setLimits: (changed) => void Object.assign(limits, changed),
   start: () => session.start(),
   disconnect: () => session.disconnect(),
   closeSession: () => sessions.close(session),

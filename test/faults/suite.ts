@@ -6,9 +6,6 @@ import { Trial } from './trial';
 
 const MOST_STEPS = 4;
 
-/** This many seeds in a row have each fault once. */
-export const FAULT_COUNT = Object.keys(FAULTS).length;
-
 export const seedsFrom = (first: number, count: number) => Array.from({ length: count }, (_, index) => first + index);
 
 export function faultSuite(name: keyof typeof SUBJECTS, seeds: number[]): void {
@@ -28,14 +25,15 @@ export function faultSuite(name: keyof typeof SUBJECTS, seeds: number[]): void {
     });
 
     for (const seed of seeds) {
-      const [fault, strike] = Object.entries(FAULTS)[seed % FAULT_COUNT];
+      const [fault, strike] = Object.entries(FAULTS)[seed % Object.keys(FAULTS).length];
 
       it(`seed ${seed}: ${fault}`, async () => {
         await subject.reset?.();
         const trial = new Trial(subject, host, seed);
         try {
           await trial.open();
-          await trial.send(Object.values(subject.prompts).filter(Boolean).at(-trial.roll(3)));
+          const { short, endless, asking = endless } = subject.prompts;
+          await trial.send([short, asking, endless][trial.roll(3)]);
           for (let steps = trial.roll(MOST_STEPS); steps > 0; steps--) {
             await trial.pause(250);
             await trial.step();
