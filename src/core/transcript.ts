@@ -94,6 +94,16 @@ export class Transcript {
     }
   }
 
+  /** The agent has gone, and with it the subagents and commands that outlived their turn. */
+  endBackgroundWork(): void {
+    for (const [index, item] of this.held) {
+      if (item.kind === 'subagent' && item.state !== 'idle')
+        this.put(index, { ...item, state: 'idle', stoppable: false });
+      else if (item.kind === 'tool' && (item.stoppable || (item.parent && isOpenTool(item))))
+        this.put(index, { ...item, status: isOpenTool(item) ? 'cancelled' : item.status, stoppable: false });
+    }
+  }
+
   apply(event: TranscriptEvent, now: number): void {
     switch (event.type) {
       case 'prompt': {

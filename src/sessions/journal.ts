@@ -74,6 +74,10 @@ export class Journal {
     this.transcript.apply(event, Date.now());
   }
 
+  endBackgroundWork(): void {
+    this.transcript.endBackgroundWork();
+  }
+
   /** From `from` up to, and not including, `to`. */
   async read(from: number, to: number): Promise<IndexedItem[]> {
     const start = Math.max(0, from);

@@ -280,7 +280,9 @@ export class Session {
     this.adopting = false;
     const last = tail.at(-1);
     this.turnFailed = last?.kind === 'notice' && last.severity === 'error';
-    if (record.inTurn && !foreign) this.emit({ type: 'turn-end', reason: 'interrupted' });
+    if (foreign) return;
+    if (record.inTurn) this.emit({ type: 'turn-end', reason: 'interrupted' });
+    this.journal.endBackgroundWork();
   }
 
   /** Another window is about to own it: stop the agent and write the last of it. */
@@ -356,6 +358,7 @@ export class Session {
     this.requests.drop();
     this.banners.linkGone();
     this.outbox.linkGone();
+    if (!this.state.foreign) this.journal.endBackgroundWork();
     this.cell.update({ subagents: [] }, activity);
   }
 

@@ -113,6 +113,34 @@ describe('races', () => {
     });
   });
 
+  describe('with work that outlives its turn', () => {
+    const BACKGROUND = [
+      { type: 'tool', id: 'server', call: { status: 'completed', stoppable: true } },
+      { type: 'subagent', id: 'helper', subagent: { stoppable: true } },
+      { type: 'tool', id: 'search', call: { status: 'in_progress' }, parent: 'helper' },
+      END,
+    ];
+    const ENDED = ['completed false', 'idle false', 'cancelled false'];
+    const work = async (session) =>
+      (await session.history(3)).map(({ status, state, stoppable }) => `${status ?? state} ${stoppable}`);
+
+    it('shows it as ended once the agent has died', async () => {
+      const { working, emit } = steppedWindow();
+      const session = await working();
+      emit(...BACKGROUND, { type: 'closed' });
+      assert.deepEqual(await work(session), ENDED);
+    });
+
+    it('shows it as ended after a crash', async () => {
+      const { working, emit, store, home, folder } = steppedWindow();
+      const session = await working();
+      emit(...BACKGROUND);
+      await session.journal.save();
+      await store.close();
+      assert.deepEqual(await work(await steppedWindow({ home, folder }).sessions.open(session.id)), ENDED);
+    });
+  });
+
   describe('with the store', () => {
     async function afterRestart({ closed = false } = {}) {
       const before = steppedWindow();
