@@ -5,6 +5,8 @@ import { attachmentChars, type Attachment } from './prompt';
 const INLINE_CHARS = 6000;
 /** Enough of a command's output for a card to show its last lines while it runs. */
 const PREVIEW_CHARS = 1500;
+/** More than anyone types. Of a longer prompt, such as a pasted log, only the start travels. */
+const PROMPT_CHARS = 20_000;
 
 const contentChars = (content: ToolContent): number =>
   content.kind === 'text'
@@ -28,8 +30,10 @@ export function outline(item: Item): Item {
     );
     return { ...item, content: diffs, input: undefined, output: item.output?.slice(-PREVIEW_CHARS), deferred: true };
   }
-  if (item.kind === 'user' && item.attachments && sum(item.attachments.map(attachmentChars)) > INLINE_CHARS) {
-    return { ...item, attachments: item.attachments.map(emptied), deferred: true };
+  if (item.kind === 'user') {
+    const { text, attachments } = item;
+    if (text.length <= PROMPT_CHARS && sum((attachments ?? []).map(attachmentChars)) <= INLINE_CHARS) return item;
+    return { ...item, text: text.slice(0, PROMPT_CHARS), attachments: attachments?.map(emptied), deferred: true };
   }
   if (item.kind === 'media' && attachmentChars(item.media) > INLINE_CHARS) {
     return { ...item, media: emptied(item.media), deferred: true };
