@@ -50,8 +50,11 @@ async function killAgent(trial: Trial): Promise<void> {
 async function killHost(trial: Trial): Promise<void> {
   const { host, sessionId } = trial;
   trial.agentProcesses();
-  const cutShort = trial.step().catch(ignore);
-  await trial.pause(15);
+  // In the middle of a command, just after one was confirmed, or between two.
+  const moment = trial.roll(3);
+  const cutShort = moment === 0 && trial.step().catch(ignore);
+  if (moment === 1) await trial.draft();
+  else await trial.pause(15);
   await host.kill();
   await cutShort;
   trial.host = new Host();
@@ -59,6 +62,7 @@ async function killHost(trial: Trial): Promise<void> {
 
   const back = await trial.host.truth();
   assert.deepEqual([trial.sessionId, back.state.foreign, back.state.inTurn], [sessionId, false, false]);
+  assert.ok(!host.late.has(sessionId), 'streamed text is stored within 250 ms');
   const due = host.due.get(sessionId) ?? '';
   assert.equal(agentText(back).slice(0, due.length), due, 'only the last 250 ms of text may be missing');
   trial.diary.push(`${due.length} of ${agentText(back).length} stored characters were due`);

@@ -37,15 +37,25 @@ let catalog: Catalog, store: Store, sessions: Sessions, session: Session, feed: 
  */
 function reportDueText(): void {
   const { save } = store;
+  /** The length of each text item that has been written, by its index. */
+  const stored = new Map<number, number>();
+  let emitted = 0;
   let writing: Promise<unknown> = Promise.resolve();
   let reported: Promise<unknown> = Promise.resolve();
-  Object.assign(store, { save: (record, items) => (writing = save(record, items)) });
+  async function write(record, items): Promise<boolean> {
+    const saved = await save(record, items);
+    for (const [index, item] of items) if (item.kind === 'agent') stored.set(index, item.text.length);
+    return saved;
+  }
+  Object.assign(store, { save: (record, items) => (writing = write(record, items)) });
   const written = () => nextTurn().then(() => writing.catch(quiet));
   sessions.observe({
     event({ id }, event) {
       if (event.type !== 'text') return;
-      const due = sleep(MAY_BE_LOST_MS).then(written).then(written);
-      reported = Promise.all([reported, due]).then(() => post({ due: { id, text: event.text } }));
+      const end = (emitted += event.text.length);
+      const isLate = () => [...stored.values()].reduce((a, b) => a + b, 0) < end;
+      const late = sleep(MAY_BE_LOST_MS).then(written).then(written).then(isLate);
+      reported = Promise.all([late, reported]).then(([late]) => post({ due: { id, text: event.text, late } }));
     },
   });
 }

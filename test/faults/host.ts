@@ -37,6 +37,8 @@ export class Host {
   view?: { seq: number; state: SessionState; total: number; items: Map<number, Item> };
   /** By session: the streamed text that a crash may no longer lose. */
   readonly due = new Map<string, string>();
+  /** Sessions of which some such text was not in the store. */
+  readonly late = new Set<string>();
   private readonly calls = new Map<number, PromiseWithResolvers<any>>();
   private lastId = 0;
 
@@ -69,6 +71,7 @@ export class Host {
 
   private receive({ id, value, error, view, due }: any): void {
     if (view) return this.show(view);
+    if (due?.late) this.late.add(due.id);
     if (due) return void this.due.set(due.id, (this.due.get(due.id) ?? '') + due.text);
     if (error) this.calls.get(id)?.reject(new Error(error));
     else this.calls.get(id)?.resolve(value);

@@ -116,6 +116,7 @@ export class Trial {
   /** Does what a user would to get a session that is ready, checks that nothing was lost, and sends one more prompt. */
   async recover(): Promise<void> {
     this.diary.push('recover');
+    assert.ok(!this.host.late.has(this.sessionId), 'streamed text is stored within 250 ms');
     await this.host.call('showView');
     const settled = await this.settle();
     assert.ok(
