@@ -9,6 +9,7 @@ import type { SessionStore } from '../core/storage';
 import { folderKey } from '../system/folder-key';
 import { HELD_ITEMS } from './journal';
 import type { SessionObserver } from './observer';
+import { OtherWindows } from './other-windows';
 import { forkAt } from './rewind';
 import { askObservers, type ActionHandler, type Services } from './services';
 import { Session } from './session';
@@ -51,14 +52,11 @@ export class Sessions {
   private readonly unloading = new Map<string, Promise<void>>();
   private readonly runtimeMakers = new Map<RuntimeKind, () => Promise<Runtime>>();
   private readonly runtimes = new Map<RuntimeKind, Promise<Runtime>>();
-  /** Not claimed back merely because they have no owner for a moment. */
-  private readonly givenAway = new WeakSet<Session>();
+  private readonly otherWindows: OtherWindows;
   /** Sessions that were loaded only for `use`, with how many are at work on each. */
   private readonly borrowed = new Map<string, { users: number }>();
   private restoring?: Promise<void>;
   private restoreFailed = false;
-  private handOvers?: Disposable;
-  private foreignWatch?: Disposable;
 
   private readonly changed = new Emitter<StateChange & { session: Session }>();
   private readonly added = new Emitter<Session>();
@@ -73,6 +71,10 @@ export class Sessions {
     const { store, log, idleReleaseMs = IDLE_RELEASE_MS } = options;
     const runtimeFor: Services['runtimeFor'] = (session) => this.runtimeFor(session);
     this.services = { store, log, idleReleaseMs, runtimeFor, observers: new Set(), actions: new Map() };
+    this.otherWindows = new OtherWindows(store, log, {
+      loaded: this.loaded,
+      unload: (session) => this.unload(session),
+    });
     this.addAction('retry', (session) => session.retry());
     this.addAction('continue', (session) => session.send({ text: 'Continue' }));
     this.addAction('stop', (session) => session.stop());
@@ -254,9 +256,7 @@ export class Sessions {
   }
 
   async takeOver(session: Session): Promise<void> {
-    await this.options.store.takeOver(session.id);
-    this.givenAway.delete(session);
-    await this.follow(session);
+    await this.otherWindows.takeOver(session);
     session.amend({ open: true });
   }
 
@@ -268,8 +268,7 @@ export class Sessions {
 
   /** Saves first: an editor that is closing gives only a few seconds. */
   async dispose(): Promise<void> {
-    this.handOvers?.dispose();
-    this.foreignWatch?.dispose();
+    this.otherWindows.dispose();
     const sessions = [...this.loaded.values()];
     this.loaded.clear();
     const ended = sessions.map((session) => session.end());
@@ -330,20 +329,10 @@ export class Sessions {
 
   private admit(session: Session): Session {
     this.loaded.set(session.id, session);
-    this.handOvers ??= this.options.store.onWanted(async (id) => {
-      const wanted = this.loaded.get(id);
-      if (wanted) this.givenAway.add(wanted);
-      await wanted?.surrender();
-    });
+    this.otherWindows.add(session);
     session.onChange((change) => {
-      if (change.keys.includes('foreign')) {
-        this.watchForeignSessions();
-        // If it was taken by force, what this window shows of it was never stored.
-        if (session.state.foreign && !this.givenAway.has(session)) void this.catchUp(session);
-      }
       if (this.loaded.get(session.id) === session) this.changed.fire({ ...change, session });
     });
-    this.watchForeignSessions();
     this.added.fire(session);
     return session;
   }
@@ -365,40 +354,9 @@ export class Sessions {
       id,
       unloading.catch(() => {}),
     );
-    this.watchForeignSessions();
+    this.otherWindows.updateWatch();
     this.removed.fire(session);
     return unloading;
-  }
-
-  private watchForeignSessions(): void {
-    const foreign = () => [...this.loaded.values()].filter(({ state }) => state.foreign);
-    if (foreign().length === 0) {
-      this.foreignWatch?.dispose();
-      this.foreignWatch = undefined;
-      return;
-    }
-    this.foreignWatch ??= this.options.store.watch(() => {
-      for (const session of foreign()) void this.catchUp(session);
-    });
-  }
-
-  /** A session that its owner has closed is let go here too, or this window would hold it unseen. */
-  private async catchUp(session: Session): Promise<void> {
-    const wasOpen = session.state.open;
-    try {
-      await this.follow(session);
-      if (wasOpen && !session.state.open && !session.inView) await this.unload(session);
-    } catch (error) {
-      this.warn('Following a session', error);
-    }
-  }
-
-  /** Reads what its owner has written. Once the owner has gone, this window is the owner. */
-  private async follow(session: Session): Promise<void> {
-    const claim = !this.givenAway.has(session);
-    const stored = await this.options.store.load(session.id, { tail: HELD_ITEMS, claim });
-    if (!stored) await this.unload(session);
-    else if (session.state.foreign) session.adopt({ ...stored, foreign: stored.foreign || !claim });
   }
 
   private async providerOf(id: string, way: Way) {
