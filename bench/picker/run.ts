@@ -2,7 +2,7 @@
 import { main } from '../../scripts/main';
 import { until } from '../../test/support/until';
 import { openWorkbench, type Workbench } from '../../test/support/workbench';
-import { median } from '../history/timing';
+import { median } from '../figures';
 
 const ROUNDS = 9;
 const TARGET_MS = 100;
