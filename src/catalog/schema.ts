@@ -126,6 +126,10 @@ export const manifestSchema = z.looseObject({
     .optional(),
   auth: z.array(auth).optional().describe('The ways to sign in.'),
   apiKeyAsString: z.boolean().optional().describe('ACP sign-in takes the key itself in _meta, not { apiKey }.'),
+  missingFileAsEmpty: z
+    .boolean()
+    .optional()
+    .describe('ACP file reads answer a missing file with empty text, not with an error.'),
   environment: z
     .object({
       pass: strings.optional().describe('Names or patterns, such as ACME_*, of further variables that it inherits.'),
