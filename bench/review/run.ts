@@ -9,6 +9,7 @@ import { storeFor } from '../../src/review/object-store';
 import { Snapshots } from '../../src/review/snapshots';
 import { git } from '../../src/system/git';
 import { useWatchdog } from '../../src/system/processes';
+import { median } from '../figures';
 import { builtEntry } from '../../test/support/built';
 import { tempFolder } from '../../test/support/temp';
 
@@ -51,8 +52,6 @@ async function timed(work: () => Promise<unknown>): Promise<number> {
   await work();
   return performance.now() - start;
 }
-
-const median = (times: number[]) => times.sort((a, b) => a - b)[Math.floor(times.length / 2)]!;
 
 /** `git status` and a snapshot take turns, each after the same change. */
 async function compare(snapshots: Snapshots, change: (run: number) => void) {
