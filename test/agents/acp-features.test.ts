@@ -180,6 +180,17 @@ describe('ACP with real agents', function () {
     });
   });
 
+  describe('qwen', () => {
+    const agent = withAgent('qwen');
+
+    it('creates a file through the client, which tells it that the file is missing', async () => {
+      const path = join(agent.rig.folder, 'new/made.txt');
+      agent.rig.models.qwen.onToolCalls('[create]', [['write_file', { file_path: path, content: 'made\n' }]]);
+      await turn(await agent.chat(), '[create]');
+      assert.equal(readFileSync(path, 'utf8'), 'made\n');
+    });
+  });
+
   describe('copilot over TCP', () => {
     let serve: () => ReturnType<typeof startProcess>;
     const agent = withAgent('copilot', async (rig) => {

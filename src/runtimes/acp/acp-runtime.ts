@@ -88,7 +88,8 @@ export class AcpRuntime implements Runtime {
     const [provider, launch] = await Promise.all([catalog.provider(providerId), catalog.launch(providerId, 'chat')]);
     const { id, name, manifest } = provider;
     const keyActions = authVariables(provider).length ? [settingsAction(provider)] : [];
-    return { id, name, launch, keyActions, apiKeyAsString: manifest.apiKeyAsString };
+    const { apiKeyAsString, missingFileAsEmpty } = manifest;
+    return { id, name, launch, keyActions, apiKeyAsString, missingFileAsEmpty };
   }
 
   private async openOn(spec: AgentSpec, context: SessionContext, onLost?: () => void) {

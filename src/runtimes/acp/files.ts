@@ -49,6 +49,7 @@ export class Files {
     private readonly folders: string[],
     private readonly buffers: Buffers,
     private readonly requests: Requests,
+    private readonly missingAsEmpty = false,
   ) {}
 
   /** Between turns files are undone, checked out and rewritten, so an older read is nothing to merge against. */
@@ -59,9 +60,10 @@ export class Files {
 
   async read(params: acp.ReadTextFileRequest, signal: AbortSignal, parent?: string): Promise<acp.ReadTextFileResponse> {
     const { path, real } = await this.admit(params.path, 'read', signal, parent);
-    // Some agents read before they create, and give up on an error.
-    const text = (await this.buffers.read(path)) ?? '';
+    const found = await this.buffers.read(path);
+    const text = found ?? '';
     this.believe(real, text);
+    if (found === undefined && !this.missingAsEmpty) throw new RpcError(CODES.notFound, `No such file: ${path}`);
     if (params.line == null && params.limit == null) return { content: text };
     const from = Math.max((params.line ?? 1) - 1, 0);
     const lines = text.split(/(?<=\n)/).slice(from, from + (params.limit ?? Infinity));

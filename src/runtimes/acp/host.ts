@@ -11,6 +11,8 @@ export interface AgentSpec {
   launch: Launch;
   /** `authenticate` takes the key itself, not an object that holds it. */
   apiKeyAsString?: boolean;
+  /** It reads a file before it creates one, and gives up on an error. */
+  missingFileAsEmpty?: boolean;
   /** Lead to where the user can store a key that the provider's manifest names. */
   keyActions: Action[];
 }

@@ -27,17 +27,11 @@ describe('The files of an ACP session', () => {
     };
   }
 
-  it('are read whole or by lines, and a missing one as empty', async () => {
+  it('are read whole or by lines, and a missing one is an error', async () => {
     const { w, read } = await withFile('1\n2\n3');
-    const parts = [
-      {},
-      { line: 2 },
-      { limit: 1 },
-      { line: 2, limit: 1 },
-      { line: 9 },
-      { path: join(w.folder, 'new/b.txt') },
-    ];
-    assert.deepEqual(await Promise.all(parts.map(read)), ['1\n2\n3', '2\n3', '1\n', '2\n', '', '']);
+    const parts = [{}, { line: 2 }, { limit: 1 }, { line: 2, limit: 1 }, { line: 9 }];
+    assert.deepEqual(await Promise.all(parts.map(read)), ['1\n2\n3', '2\n3', '1\n', '2\n', '']);
+    await assert.rejects(read({ path: join(w.folder, 'new/b.txt') }), { code: -32002, message: /No such file/ });
   });
 
   it('are created with their folders', async () => {
