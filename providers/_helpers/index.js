@@ -4,18 +4,29 @@ const htmlToMd = require('./markdown');
 
 const json = JSON.stringify;
 
-/** Declares `doc`: the content of the webview around which the script runs, if `selector` matches in it, else the script's own document. */
-const getWebviewDoc = (selector = 'body') => `
-  const doc = [...document.querySelectorAll('iframe')]
-    .map((frame) => frame.contentDocument)
-    .find((content) => content?.querySelector(${json(selector)})) ?? document;`;
+/** Declares `_doc`: the content of the frame `_iframe` that `selector` matches, else the script's own document. */
+const getWebviewDoc = (selector = 'iframe') => `
+  const _iframe = document.querySelector(${json(selector)});
+  const _doc = _iframe?.contentDocument ?? document;`;
 
-/** Declares `fiber`: the React fiber of the first element that one of `selectors` matches, or null. */
-const getFiber = (selectors) => `
-  const fiber = ${json([selectors].flat())}
-    .map((selector) => (typeof doc === 'undefined' ? document : doc).querySelector(selector))
-    .map((element) => element?.[Object.keys(element).find((key) => key.startsWith('__reactFiber'))])
-    .find(Boolean) ?? null;`;
+function reactState(elements, maxDepth) {
+  for (const element of elements.filter(Boolean)) {
+    let fiber = element[Object.keys(element).find((key) => key.startsWith('__reactFiber'))];
+    for (let depth = 0; fiber && depth < maxDepth; depth++, fiber = fiber.return) {
+      for (let hook = fiber.memoizedState; hook; hook = hook.next) {
+        if (hook.memoizedState && typeof hook.memoizedState === 'object') return hook.memoizedState;
+      }
+    }
+  }
+  return null;
+}
+
+/** In the webview's content if `getWebviewDoc` came first. */
+const firstMatch = (selector) => `(typeof _doc === 'undefined' ? document : _doc).querySelector(${json(selector)})`;
+
+/** Declares `_fiberData`: the nearest object in a React hook's state, from a match of `selectors` upwards, or null. */
+const getFiber = (selectors, maxDepth = 200) => `
+  let _fiberData = (${reactState})([${[selectors].flat().map(firstMatch)}], ${Number(maxDepth)});`;
 
 async function submit(text, target) {
   const input = typeof target === 'string' ? document.querySelector(target) : target;
@@ -36,19 +47,22 @@ async function submit(text, target) {
 /** Types the variable `varName` into the element or selector that `selectorExpr` gives, and presses Enter. For async code. */
 const typeAndSubmit = (varName, selectorExpr) => `await (${submit})(${varName}, ${selectorExpr});`;
 
-/** Waits for an element, and gives it, or null after `timeout` milliseconds. For async code. */
-const waitFor = (selector, timeout = 5000) => `await new Promise((resolve) => {
-    const scope = typeof doc === 'undefined' ? document : doc;
-    const end = (element) => (observer.disconnect(), clearTimeout(timer), resolve(element));
-    const look = () => scope.querySelector(${json(selector)}) && end(scope.querySelector(${json(selector)}));
-    const observer = new MutationObserver(look);
-    const timer = setTimeout(end, ${Number(timeout)}, null);
-    observer.observe(scope, { childList: true, subtree: true, attributes: true });
-    look();
-  });`;
+/** An expression for async code: the element once it shows, or null after `timeout` milliseconds. */
+const waitFor = (selector, timeout = 5000) => `await (async (deadline) => {
+    for (; Date.now() < deadline; await new Promise((resolve) => setTimeout(resolve, 20))) {
+      const element = ${firstMatch(selector)};
+      if (element?.checkVisibility()) return element;
+    }
+    return null;
+  })(Date.now() + ${Number(timeout)})`;
 
-/** Declares `htmlToMd(element, ignoreSelector?)`. */
-const htmlToMdCode = () => String(htmlToMd);
+/** Declares `htmlToMd(element, ignoreSelector?)`, and `childrenToMd(element)`, which leaves out the element's own mark. */
+const htmlToMdCode = () => `${htmlToMd}
+  function childrenToMd(element) {
+    const holder = document.createElement('div');
+    holder.append(...element.cloneNode(true).childNodes);
+    return htmlToMd(holder);
+  }`;
 
 /** Whether a text is a chat's own furniture. With no text it declares the same function in the page. */
 function isNoiseText(text) {

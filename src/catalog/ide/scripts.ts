@@ -26,6 +26,10 @@ type Source = Pick<Provider, 'name' | 'manifest' | 'folder' | 'file'>;
 
 const PLACEHOLDER = /\$\{\s*(MESSAGE|SESSION_ID|MODEL|MODE|BUTTON_TEXT|ACTION)\s*\}/g;
 
+/** A function whose parameter is named for one value takes that value, in whatever folder it lies. */
+const BARE_PARAMETER = /^[^(=]*\(?\s*\b(text|message|sessionId|title|action|model|mode)\s*(\)|=>)/;
+const WITHOUT_PARAMETER = /^(webview)?(readChat|list[a-z]+|newSession|focusEditor|openPanel|stopGeneration)$/i;
+
 const camelCase = (name: string) => name.toLowerCase().replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
 
 /** Page code that is either a function of the parameters or has placeholders for them. */
@@ -46,7 +50,8 @@ function scriptOfCode(code: string): Script {
 
 function scriptsOf(exported: unknown, takesObject = false): [string, Script][] {
   return Object.entries(exported ?? {}).flatMap(([name, value]): [string, Script][] => {
-    if (typeof value === 'function') return [[name, { make: value.bind(exported), takesObject }]];
+    if (typeof value === 'function')
+      return [[name, { make: value.bind(exported), takesObject: takesObject && !BARE_PARAMETER.test(String(value)) }]];
     return typeof value === 'string' ? [[name, scriptOfCode(value)]] : [];
   });
 }
@@ -61,6 +66,15 @@ function scriptsInFolder(folder: string, helpers: string): [string, Script][] {
       const code = new TextDecoder().decode(readFileSync(join(folder, file)));
       return [name.includes('_') ? camelCase(name) : name, scriptOfCode(code)];
     });
+}
+
+/** Many providers export every script, and give null for those whose file they lack. */
+function exists([name, script]: [string, Script]): boolean {
+  try {
+    return !WITHOUT_PARAMETER.test(name) || script.make({}) !== null;
+  } catch {
+    return true; // Running it says what is wrong.
+  }
 }
 
 function choose({ name, manifest, folder }: Source, helpers: string, version?: string): ProviderScripts {
@@ -84,9 +98,9 @@ function choose({ name, manifest, folder }: Source, helpers: string, version?: s
     if (typeof patch.__dir === 'string') scripts = scriptsInFolder(join(folder, patch.__dir), helpers);
     scripts.push(...scriptsOf(patch.scripts));
   }
-  const unlisted = manifest.compatibility && !listed && scriptDir;
+  const unlisted = manifest.compatibility?.length && !listed && scriptDir;
   const warning = `${name} has no scripts for version ${version ?? '(unknown)'}, so those in ${scriptDir} are used.`;
-  return { byName: new Map(scripts), ...(unlisted && { warning }) };
+  return { byName: new Map([...new Map(scripts)].filter(exists)), ...(unlisted ? { warning } : {}) };
 }
 
 /** `helpers` is the built-in `_helpers` folder, and `version` the IDE's. */

@@ -76,6 +76,20 @@ describe('IDE providers', () => {
     assert.deepEqual([...(await scriptsOf('mine', '0.5.0')).byName.keys()], ['readChat']);
   });
 
+  it("in a version's folder get a bare value if they ask for one, and do not exist if they give null", async () => {
+    mine({
+      'provider.json': { ...MANIFEST, compatibility: [], defaultScriptDir: 'scripts/1' },
+      'scripts/1/scripts.js': `exports.listModes = () => null;
+        exports.switchSession = (sessionId) => JSON.stringify(sessionId);
+        exports.setModel = (params) => \`(({ model }) => model)(\${JSON.stringify(params)})\`;`,
+    });
+    assert.equal(await run('switchSession', '1.0.0', parameters.switchSession('Why?', 0)), 'Why?');
+    assert.equal(await run('setModel', '1.0.0', parameters.setModel('Deep (new)')), 'Deep (new)');
+    const { byName, warning } = await scriptsOf('mine', '1.0.0');
+    assert.deepEqual([...byName.keys()], ['switchSession', 'setModel']);
+    assert.equal(warning, undefined, 'it lists no versions');
+  });
+
   it('name the file and line of a syntax error', async () => {
     mine({ 'provider.json': MANIFEST, 'scripts.js': '\nexports.a = ;' });
     await assert.rejects(scriptsOf('mine'), ({ notice }) => /scripts\.js:2/.test(notice.output));
