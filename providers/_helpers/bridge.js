@@ -48,42 +48,79 @@ exports.holdsText = (_page, text) => document.documentElement?.outerHTML.include
 exports.matches = (page, selector) => page.all(selector).length > 0;
 
 /**
- * Questions about the chat's own area: what `area` matches, else the workbench part around the input, else everything.
- * `fence` stops scripted clicks outside it until `unfence`.
+ * Questions about the chat's own area: what `area` matches, else the workbench part around the input, else the part
+ * that shows what was `said`. `fence` stops scripted clicks outside it, and on the `others` of a question's buttons.
  */
-exports.chatArea = function chatArea(page, { area, input }, question, value) {
-  const named = page.all(area);
-  const around = page.visible(input).flatMap((element) => element.closest('.part') ?? []);
-  const areas = [named, around, [document.documentElement]].find((found) => found.length);
-  const inside = (element) => areas.some((one) => one.contains(element));
+exports.chatArea = function chatArea(page, { area, input, said = [], wholeFrame }, question, value) {
+  /** Enough to tell a message from other text, and too few to reach most links and lists, which Markdown spells out. */
+  const START_LETTERS = 24;
+  /** A fence falls by itself, should Muster be gone before it can lift it. */
+  const FENCE_MS = 20_000;
+  const BUTTONS = 'button, a, [role], [class*="button"], [class*="pointer"], vscode-button';
+  const INPUTS = 'textarea, [contenteditable="true"], .native-edit-context';
+  const letters = (text) => text.replace(/[^\p{L}\p{N}]+/gu, '');
   const squash = (text) => text.replace(/\s+/g, '').toLowerCase();
+  // A label may lack its shortcut, as Run does in Run⏎.
+  const isLabel = (text, label) => text.startsWith(squash(label)) && text.length <= squash(label).length + 12;
+
+  function showing(start, element) {
+    if (element.matches('script, style, .monaco-editor') || !letters(element.textContent).includes(start)) return [];
+    const holders = [...element.children].filter((child) => letters(child.textContent).includes(start));
+    return holders.length ? holders.flatMap((child) => showing(start, child)) : [element];
+  }
+
+  /** Of the parts that have an input, those that show most of the messages. */
+  function aroundMessages() {
+    const withInput = (element) =>
+      element && (element.querySelector(INPUTS) ? element : withInput(element.parentElement));
+    const scores = new Map();
+    for (const start of new Set(said.map((text) => letters(text).slice(0, START_LETTERS)).filter(Boolean))) {
+      const parts = showing(start, document.body).map((element) => element.closest('.part') ?? withInput(element));
+      for (const part of new Set(parts)) {
+        if (part?.querySelector(INPUTS) && !part.querySelector('.part')) scores.set(part, (scores.get(part) ?? 0) + 1);
+      }
+    }
+    return [...scores.keys()].filter((part) => scores.get(part) === Math.max(...scores.values()));
+  }
+
+  if (question === 'unfence') return globalThis.__musterFence?.();
+  let areas = page.all(area);
+  if (!areas.length && wholeFrame) areas = [document.documentElement];
+  if (!areas.length) areas = page.visible(input).flatMap((element) => element.closest('.part') ?? []);
+  if (!areas.length) areas = aroundMessages();
+  const inside = (element) => areas.some((one) => one.contains(element));
+
   if (question === 'holdsPoint') return inside(document.elementFromPoint(value.x, value.y));
   if (question === 'showsLabels') {
-    const candidates = areas.flatMap((one) =>
-      page.visible('button, a, [role], [class*="button"], [class*="pointer"], vscode-button', one),
-    );
-    const shown = candidates
+    const shown = areas
+      .flatMap((one) => page.visible(BUTTONS, one))
       .flatMap((element) => [page.textOf(element), element.ariaLabel ?? '', element.title ?? ''])
       .map(squash);
-    // A label may lack its shortcut, as Run does in Run⏎.
-    const isLabel = (text, label) => text.startsWith(squash(label)) && text.length <= squash(label).length + 12;
     return value.filter((label) => shown.some((text) => isLabel(text, label)));
   }
-  const strayed = globalThis.__musterFence?.();
-  delete globalThis.__musterFence;
-  if (question === 'unfence') return Boolean(strayed);
+
+  // A script that looks for "allow" may find "Always Allow" first.
+  const isOther = (element) => {
+    const text = squash(page.labelOf(element.closest?.(BUTTONS)));
+    const [meant] = [value.label, ...value.others]
+      .filter((label) => isLabel(text, label))
+      .sort((a, b) => b.length - a.length);
+    return meant !== undefined && meant !== value.label;
+  };
+  globalThis.__musterFence?.();
   const fence = new AbortController();
-  let blocked = false;
+  let strayed;
   const block = (event) => {
-    if (event.isTrusted || inside(event.target)) return;
-    blocked = true;
+    if (event.isTrusted || (inside(event.target) && !isOther(event.target))) return;
+    strayed = inside(event.target) ? 'other' : 'outside';
     event.preventDefault();
     event.stopImmediatePropagation();
   };
   for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click']) {
     addEventListener(type, block, { capture: true, signal: fence.signal });
   }
-  globalThis.__musterFence = () => (fence.abort(), blocked);
+  setTimeout(() => fence.abort(), FENCE_MS);
+  globalThis.__musterFence = () => (fence.abort(), strayed);
 };
 
 /**

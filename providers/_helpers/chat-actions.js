@@ -128,7 +128,9 @@ module.exports = function chatActions(chat, page, reading) {
       return 'focused';
     },
     async openPanel() {
-      if (reading.find().root) return 'visible';
+      const open = reading.find().root;
+      if (open && reading.endHidden(open)) await reading.scrollToEnd(open);
+      if (open) return 'visible';
       const mac = navigator.platform.startsWith('Mac');
       const { key, alt } = chat.openKey;
       // The primary modifier is Cmd on a Mac, where Ctrl then stands in for Alt.

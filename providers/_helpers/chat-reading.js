@@ -50,29 +50,40 @@ module.exports = function chatReading(chat, page) {
       .slice(-WINDOW_MESSAGES);
   }
 
-  /** A virtual list holds only what is in view, so this scrolls back to `since` and down again. */
+  /** A virtual list holds only what is in view. */
+  const endHidden = (root) =>
+    Boolean(chat.messages.lastRow) &&
+    all(chat.messages.rows, root).length > 0 &&
+    !root.querySelector(chat.messages.lastRow);
+
+  async function scroll(root, screens) {
+    const list = root.querySelector(chat.messages.scroller);
+    const deltaY = screens * list.clientHeight;
+    // Monaco's lists move 50 px for each 120 of the old wheelDeltaY, and take no account of deltaY.
+    const wheel = { deltaY, wheelDeltaY: Math.round((-deltaY * 120) / 50), bubbles: true, cancelable: true };
+    list.dispatchEvent(new WheelEvent('wheel', wheel));
+    await page.sleep(50); // Code blocks are drawn a frame later.
+  }
+
+  async function scrollToEnd(root) {
+    // Rows get their true height as they come into view, so the end moves.
+    for (let pass = 0; pass < 3; pass++) await scroll(root, BACKFILL_SCREENS * 2);
+  }
+
+  /** Scrolls back to `since`, and down again. */
   async function messagesSince(root, since) {
-    const { scroller, lastRow } = chat.messages;
-    const list = root.querySelector(scroller);
     // A user who has scrolled up is reading, and keeps their place.
-    if (!list || !root.querySelector(lastRow)) return messages(root);
-    const scroll = async (screens) => {
-      const deltaY = screens * list.clientHeight;
-      // Monaco's lists move 50 px for each 120 of the old wheelDeltaY, and take no account of deltaY.
-      const wheel = { deltaY, wheelDeltaY: Math.round((-deltaY * 120) / 50), bubbles: true, cancelable: true };
-      list.dispatchEvent(new WheelEvent('wheel', wheel));
-      await page.sleep(50); // Code blocks are drawn a frame later.
-    };
+    if (!root.querySelector(chat.messages.scroller) || !root.querySelector(chat.messages.lastRow))
+      return messages(root);
     const rows = new Map();
     for (let screen = 0; ; screen++) {
       for (const [position, parts] of Map.groupBy(messages(root), (read) => read.position)) {
         if (JSON.stringify(parts).length > JSON.stringify(rows.get(position) ?? '').length) rows.set(position, parts);
       }
       if (screen === BACKFILL_SCREENS || Math.min(...rows.keys()) <= since) break;
-      await scroll(-0.9);
+      await scroll(root, -0.9);
     }
-    // Rows get their true height as they come into view, so the end moves.
-    for (let pass = 0; pass < 3; pass++) await scroll(BACKFILL_SCREENS * 2);
+    await scrollToEnd(root);
     return [...rows].sort(([a], [b]) => a - b).flatMap(([, parts]) => parts);
   }
 
@@ -80,8 +91,8 @@ module.exports = function chatReading(chat, page) {
   function approval(root) {
     const spec = chat.approval;
     if (!spec || (spec.when && !spec.when(page, root))) return undefined;
-    const area = spec.area ? visible(spec.area, root).at(-1) : root;
     const fits = (button) => enabled(button) && labelOf(button) && (!spec.labels || spec.labels.test(labelOf(button)));
+    const area = spec.area ? visible(spec.area, root).findLast((one) => visible(spec.buttons, one).some(fits)) : root;
     const found = area ? visible(spec.buttons, area).filter(fits) : [];
     const buttons = found.filter((button) => !found.some((other) => other !== button && button.contains(other)));
     // Without an area of its own, a lone button is more likely a control than a question.
@@ -114,6 +125,7 @@ module.exports = function chatReading(chat, page) {
       title: title(root),
       status: asked ? 'waiting_approval' : busy ? 'generating' : 'idle',
       messages: found,
+      endHidden: endHidden(root) || undefined,
       inputContent: input.value ?? textOf(input.closest('.monaco-editor')?.querySelector('.view-lines') ?? input),
       activeModal: asked ? { message: asked.message, buttons: asked.buttons.map(labelOf) } : null,
       model: current(chat.models, root),
@@ -121,5 +133,5 @@ module.exports = function chatReading(chat, page) {
     };
   }
 
-  return { find, read, approval, current, title };
+  return { find, read, approval, current, title, endHidden, scrollToEnd };
 };

@@ -7,6 +7,7 @@ import { Bridge } from '../../src/runtimes/cdp/bridge';
 import { DebugPort } from '../../src/runtimes/cdp/debug-port';
 import { Inspector } from '../../src/runtimes/cdp/inspector';
 import { verify } from '../../src/runtimes/cdp/verify';
+import { until } from '../support/until';
 import { heard, musterWithoutEditor, openSampleIde, providerFiles, SAMPLE_CHAT } from '../support/ide';
 
 const AWKWARD = 'Fix **/*.ts $& $$ `${a}` "q" \'s\' \\n </script>\n  (two\n\n\u2028😀 */ globalThis.escaped = 1; /*';
@@ -31,6 +32,7 @@ describe('The CDP bridge', function () {
         { watchSelector: '#sample-chat', inputSelector: 'textarea[role="textbox"]' },
         fixture('careless-ide.js'),
       ),
+      ...providerFiles('unplaced', {}, fixture('careless-ide.js')),
       ...providerFiles(
         'outer',
         { category: 'extension', extensionIdPattern: 'extensionId=FIXTURE', extensionIdPattern_flags: 'i' },
@@ -98,10 +100,13 @@ describe('The CDP bridge', function () {
     DebugPort.prototype.send = function (...args) {
       return (calls++, send.apply(this, args));
     };
-    await inPage('elsewhere.textContent = "Changed"; input.style.opacity = 0.9');
-    await sleep(500);
-    DebugPort.prototype.send = send;
-    assert.equal(calls, 0);
+    // The turn's last change may still be on its way in the first round.
+    await until('no call after changes elsewhere', async () => {
+      calls = 0;
+      await inPage('elsewhere.textContent += "."; input.style.opacity = Math.random()');
+      await sleep(500);
+      return calls === 0;
+    }).finally(() => (DebugPort.prototype.send = send));
   });
 
   for (const provider of ['sample', 'careless']) {
@@ -127,7 +132,9 @@ describe('The CDP bridge', function () {
       await chat.status('idle');
       assert.deepEqual(chat.session.state.banners, {});
     });
+  }
 
+  for (const provider of ['sample', 'careless', 'unplaced']) {
     it(`takes no Run button outside the chat for an approval (${provider})`, async () => {
       await inPage('window.looksEverywhere = true');
       const chat = await muster.attach(provider);
@@ -138,13 +145,25 @@ describe('The CDP bridge', function () {
     });
   }
 
-  it("stops a script's click on a button of the same name outside the chat", async () => {
+  for (const provider of ['careless', 'unplaced']) {
+    it(`stops a script's click on a button of the same name outside the chat (${provider})`, async () => {
+      const chat = await muster.attach(provider);
+      chat.session.send({ text: 'deploy' });
+      await assert.rejects(chat.choose('Run'), /outside the chat/);
+      assert.deepEqual(await inPage('clicks'), []);
+      await chat.choose('Skip');
+      await chat.says('It is not deployed.');
+    });
+  }
+
+  it("stops a script's click on another of the question's buttons", async () => {
+    await typeThere('deploy');
+    await inPage('$(".approval button").textContent = "Skip All"');
     const chat = await muster.attach('careless');
-    chat.session.send({ text: 'deploy' });
-    await assert.rejects(chat.choose('Run'), /outside the chat/);
+    await assert.rejects(chat.choose('Skip'), /another button than “Skip”/);
     assert.deepEqual(await inPage('clicks'), []);
-    await chat.choose('Skip');
-    await chat.says('It is not deployed.');
+    await chat.choose('Skip All');
+    assert.equal(await inPage('clicks.length'), 1);
   });
 
   it('clicks nothing if the question has changed by the time of the answer', async () => {

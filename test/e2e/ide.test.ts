@@ -52,6 +52,25 @@ describe('Another IDE', function () {
     await chat.paragraphs(reply).waitFor();
   }
 
+  /** In place of any draft. */
+  async function sendThere(prompt) {
+    await theirInput().click();
+    await other.page.keyboard.press('ControlOrMeta+A');
+    await other.page.keyboard.insertText(prompt);
+    await until('the prompt in the input', async () => (await theirInput().innerText()) === prompt);
+    await other.page.keyboard.press('Enter');
+  }
+
+  const repliedThere = (hasText) =>
+    other.page.locator('.chat-most-recent-response:not(.chat-response-loading)', { hasText }).waitFor();
+
+  async function dismissNotification() {
+    await other.notification('The disk is nearly full.').waitFor();
+    await chat.button('Dismiss in the IDE').click();
+    await other.notification('The disk is nearly full.').waitFor({ state: 'detached' });
+    await chat.frame.getByText('The disk is nearly full.').waitFor({ state: 'detached' });
+  }
+
   before(async function () {
     this.timeout(120_000);
     other = await openOtherVsCode();
@@ -66,14 +85,8 @@ describe('Another IDE', function () {
 
   it('is offered with its extensions, unlike the window that Muster runs in', async () => {
     for (const prompt of ['opening', 'rich', 'third']) {
-      await theirInput().click();
-      await other.page.keyboard.insertText(prompt);
-      await other.page.keyboard.press('Enter');
-      await other.page
-        .locator('.chat-most-recent-response:not(.chat-response-loading)', {
-          hasText: prompt === 'rich' ? 'Plan' : heard(prompt),
-        })
-        .waitFor();
+      await sendThere(prompt);
+      await repliedThere(prompt === 'rich' ? 'Plan' : heard(prompt));
     }
     await here.runCommand('Muster: Attach to IDE');
     await here.quickPickRows.filter({ hasText: 'VSCodium has no other window' }).waitFor();
@@ -129,15 +142,27 @@ describe('Another IDE', function () {
     assert.equal(await theirInput().innerText(), 'unfinished');
   });
 
+  it('is not idle while a confirmation is scrolled away', async () => {
+    await chat.send('deploy');
+    await chat.approval.waitFor();
+    await other.page.locator('.interactive-request').last().hover();
+    await until('the chat to be scrolled up', async () => {
+      await other.page.mouse.wheel(0, -2000);
+      return !(await other.page.locator('.interactive-list [data-last-element="true"]').count());
+    });
+    await chat.status('status unknown').waitFor();
+    await chat.button('Scroll to Its End').click();
+    await chat.approval.getByRole('button', { name: 'Skip' }).click();
+    await repliedThere();
+    await chat.status('idle').waitFor();
+  });
+
   it('answers a confirmation', () => confirmDeploy('Allow in this Session', 'It is deployed.'));
 
   it('dismisses a notification', async () => {
     await turn('notify', 'Notified.');
-    await other.notification('The disk is nearly full.').waitFor();
     await shot('ide-chat');
-    await chat.button('Dismiss in the IDE').click();
-    await other.notification('The disk is nearly full.').waitFor({ state: 'detached' });
-    await chat.frame.getByText('The disk is nearly full.').waitFor({ state: 'detached' });
+    await dismissNotification();
   });
 
   it('starts and switches chats', async () => {
@@ -186,6 +211,8 @@ describe('Another IDE', function () {
     await turn('second', heard('second', 'Deep'));
     await choose('Chat', 'Chat 1');
     await (await other.frameWith('#sample-chat')).getByText('It is not deployed.').waitFor();
+    await other.runCommand('Warn of a Full Disk');
+    await dismissNotification();
   });
 
   it('comes back by itself after Muster reloads', async () => {

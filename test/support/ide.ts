@@ -45,7 +45,7 @@ export const SAMPLE_PROVIDERS: Files = {
   ...providerFiles(
     'sample-view',
     { category: 'extension', extensionId: 'Fixture.Other-IDE' },
-    { ...SAMPLE_CHAT, webview: true },
+    { ...SAMPLE_CHAT, webview: true, notifications: true },
   ),
 };
 

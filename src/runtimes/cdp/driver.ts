@@ -26,12 +26,19 @@ export interface Ran {
 /** The chat's webview is not open, which is no fault of a script. */
 export class ChatHidden extends Error {}
 
+/** Enough of a chat's end to find it in the window, where the manifest does not say where it is. */
+const LANDMARK_MESSAGES = 4;
+const LANDMARK_CHARS = 200;
+/** Notifications are the window's, whoever's chat it is. */
+const WINDOW_SCRIPTS = ['listNotifications', 'dismissNotification'];
+
 const webviewName = (name: string) => `webview${name.charAt(0).toUpperCase()}${name.slice(1)}`;
 
 /** Runs one provider's scripts in one window, each in the frame that the manifest and its name call for. */
 export class Driver {
   /** The webview that last answered, for as long as its frames live. */
   private webview?: Webview;
+  private lastRead?: ChatRead;
 
   constructor(
     readonly window: IdeWindow,
@@ -65,7 +72,8 @@ export class Driver {
   route(name: string): { key: string; script: Script; inWebview: boolean } | undefined {
     const key = [webviewName(name), name].find((candidate) => this.scripts.byName.has(candidate));
     if (!key) return undefined;
-    const inWebview = key.startsWith('webview') || this.provider.manifest.category === 'extension';
+    const ofExtension = this.provider.manifest.category === 'extension' && !WINDOW_SCRIPTS.includes(key);
+    const inWebview = key.startsWith('webview') || ofExtension;
     return { key, script: this.scripts.byName.get(key)!, inWebview };
   }
 
@@ -147,19 +155,25 @@ export class Driver {
       const found = await this.page.call(this.window, await this.chatFrame(), 'matches', inputSelector);
       if (!found) throw this.failure('readChat', `Nothing matches the input, ${this.provider.manifest.inputSelector}.`);
     }
+    this.lastRead = read;
     return read.question ? this.withOwnQuestion(read, read.question) : read;
   }
 
-  /** Clicks a question's button. While the script runs, no click of its own lands outside the chat. */
+  /** Clicks a question's button. While the script runs, no click of its own lands on another, or outside the chat. */
   async resolve(label: string, action: 'approve' | 'reject'): Promise<void> {
     const frame = await this.chatFrame();
-    await this.page.call(this.window, frame, 'chatArea', this.area, 'fence');
-    const attempt = this.attempt('resolveAction', parameters.resolveAction(label, action, this.answersByWord));
+    const { answersByWord, lastRead } = this;
+    // A script that is told only "approve" or "reject" chooses the button itself.
+    const others = (answersByWord ? undefined : lastRead?.question?.buttons.filter((other) => other !== label)) ?? [];
+    await this.page.call(this.window, frame, 'chatArea', this.area, 'fence', { label, others });
+    const attempt = this.attempt('resolveAction', parameters.resolveAction(label, action, answersByWord));
     await attempt.catch(() => {});
     const strayed = await this.page.call(this.window, frame, 'chatArea', this.area, 'unfence');
     const { done, reason } = await attempt;
-    if (strayed)
-      throw this.failure('resolveAction', 'It aimed at a button outside the chat, so the click was stopped.');
+    if (strayed) {
+      const aim = strayed === 'other' ? `another button than “${label}”` : 'a button outside the chat';
+      throw this.failure('resolveAction', `It aimed at ${aim}, so the click was stopped.`);
+    }
     if (!done) throw this.failure('resolveAction', reason);
   }
 
@@ -195,7 +209,8 @@ export class Driver {
   }
 
   private get area(): Area {
-    return { area: this.provider.manifest.watchSelector, input: this.inputSelector };
+    const said = this.lastRead?.messages.slice(-LANDMARK_MESSAGES).map(({ text }) => text.slice(0, LANDMARK_CHARS));
+    return { area: this.provider.manifest.watchSelector, input: this.inputSelector, said, wholeFrame: this.inWebview };
   }
 
   /** Some scripts take any Run button in the window for a question. */

@@ -27,6 +27,9 @@ const RECONNECT: Action = { label: 'Try Now', name: 'ide.reconnect' };
 const CONSOLE: Action = { label: 'Open Provider Console', name: 'ide.console' };
 const ATTACH: Action = { label: 'Attach to IDE…', name: 'ide.attach' };
 
+/** A chat that waits for an approval below what it shows looks idle. */
+class EndHidden extends Error {}
+
 /** An input takes only text, so attachments go as their text or their address. */
 function typedText({ preamble, text, attachments = [] }: Prompt, name: string): string {
   const attached = attachments.map((attachment) => {
@@ -191,6 +194,9 @@ export class IdeLink implements Link {
   private async read(driver: Driver): Promise<ChatRead> {
     let read = await driver.read();
     if (read.status === 'hidden') throw new ChatHidden(`The chat of ${this.parts.name} is not open.`);
+    if (read.endHidden && read.status === 'idle' && this.lastRead?.status !== 'idle') {
+      throw new EndHidden(`The chat of ${this.parts.name} is scrolled up.`);
+    }
     const since = this.mirror.gapBefore(read);
     if (since !== undefined) read = await driver.read(since);
     this.lastRead = read;
@@ -224,7 +230,11 @@ export class IdeLink implements Link {
   private unreadable(error: unknown, driver?: Driver): void {
     const open = driver?.has('openPanel') ? [OPEN_PANEL] : [];
     const command = driver?.provider.manifest.vscodeCommands?.focusPanel;
-    if (error instanceof ChatHidden) {
+    if (error instanceof EndHidden) {
+      const actions = open.map((action) => ({ ...action, label: 'Scroll to Its End' }));
+      const detail = 'Muster cannot see whether it has finished or asks for approval.';
+      this.setProblem({ severity: 'info', title: error.message, detail, actions });
+    } else if (error instanceof ChatHidden) {
       const detail = `Muster follows it once it is${command ? `. In the IDE, the command ${command} opens it` : ''}.`;
       this.setProblem({ severity: 'info', title: error.message, detail, actions: driver?.inWebview ? [] : open });
     } else this.setProblem({ ...noticeOf(error), actions: [CONSOLE, ...open, RECONNECT] });

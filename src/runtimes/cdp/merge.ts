@@ -31,8 +31,11 @@ interface Chat {
 
 export type Change =
   | { kind: 'added' | 'revised'; id: string; message: ChatMessage }
-  /** `switched` precedes another chat's messages, and `rewritten` a prompt that took the place of an earlier one. */
-  | { kind: 'switched' | 'rewritten' | 'gap' };
+  /**
+   * `switched` precedes another chat's messages, `unrelated` those that may also be a distant part of the same chat,
+   * and `rewritten` a prompt that took the place of an earlier one.
+   */
+  | { kind: 'switched' | 'unrelated' | 'rewritten' | 'gap' };
 
 const lettersOf = (text: string) => text.replace(/[^\p{L}\p{N}]+/gu, '') || text.trim();
 
@@ -130,7 +133,9 @@ export class Merger {
       return [];
     }
     const chat = this.chatFor(read, marked, prompted) ?? this.addChat(randomUUID().slice(0, 8));
-    const changes: Change[] = this.current && this.current !== chat ? [{ kind: 'switched' }] : [];
+    const surelyAnother = this.wasEmpty || marked[0]!.position !== undefined || this.current?.ideId !== read.id;
+    const changes: Change[] =
+      this.current && this.current !== chat ? [{ kind: surelyAnother ? 'switched' : 'unrelated' }] : [];
     this.current = chat;
     this.wasEmpty = false;
     chat.ideId = read.id;

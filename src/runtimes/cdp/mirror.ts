@@ -13,8 +13,10 @@ const SETTLE_MS = 120;
 const START_MS = 3000;
 const TITLE_CHARS = 120;
 
-const REJECTS = /^\W*\d?\W*(skip|reject|deny|decline|cancel|no\b|don.t|do not|stop)/i;
-const STANDING = /always|never|session|conversation|workspace|\ball\b|don.t ask/i;
+const REJECTS =
+  /^\W*\d?\W*(skip|reject|deny|decline|cancel|no\b|not now|never|don.t|do not|disallow|block|abort|discard|stop)/i;
+const STANDING =
+  /always|never|session|conversation|workspace|\ball\b|everything|(allow|white)list|trust|auto|don.t ask/i;
 /** Such as Run⏎, RunAlt+⏎ and SkipEsc. */
 const SHORTCUT = /(?<=\w)\s*(?:(?:(?:Ctrl|Alt|Shift)\+|[⌘⌥⇧⌃])*[⏎↵⌫]|Esc)$/;
 
@@ -83,7 +85,7 @@ export class Mirror {
     const busy = read.status === 'busy' || read.question !== undefined;
     const changes = this.merger.merge(read, this.expecting);
     const lastPrompt = changes.findLast((change) => change.kind === 'added' && change.message.role === 'user');
-    const live = this.following && (busy || !changes.some(({ kind }) => kind === 'switched'));
+    const live = this.following && (busy || !changes.some(({ kind }) => kind === 'switched' || kind === 'unrelated'));
     for (const change of changes) {
       if (change === lastPrompt && 'message' in change && (this.expected || live)) this.prompted(change);
       else this.show(change, read);
@@ -167,6 +169,7 @@ export class Mirror {
     if (!('message' in change)) {
       const titles = {
         switched: title ? `${name} now shows the chat “${headline(title)}”.` : `${name} now shows another chat.`,
+        unrelated: `${name} now shows another chat, or a distant part of this one.`,
         rewritten: `The chat was taken back to an earlier prompt in ${name}.`,
         gap: `Some messages before this were out of view in ${name}.`,
       };

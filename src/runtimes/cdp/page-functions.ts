@@ -20,6 +20,10 @@ export interface InputState {
 export interface Area {
   area?: string;
   input?: string;
+  /** The starts of the last messages. */
+  said?: string[];
+  /** The frame is the chat's own webview. */
+  wholeFrame?: boolean;
 }
 
 interface Signatures {
@@ -27,7 +31,11 @@ interface Signatures {
   identify(ownMark?: string): Identity;
   holdsText(text: string): boolean;
   matches(selector: string): boolean;
-  chatArea(area: Area, question: 'holdsPoint' | 'showsLabels' | 'fence' | 'unfence', value?: Point | string[]): unknown;
+  chatArea(
+    area: Area,
+    question: 'holdsPoint' | 'showsLabels' | 'fence' | 'unfence',
+    value?: Point | string[] | { label: string; others: string[] },
+  ): unknown;
   input(selector?: string, then?: 'paste' | 'caret', text?: string): InputState | undefined;
   inspect(question: 'pick' | 'query' | 'area' | 'size', value?: unknown): unknown;
 }

@@ -25,6 +25,8 @@ export interface ChatRead {
   title?: string;
   status: 'idle' | 'busy' | 'hidden' | 'unknown';
   messages: ChatMessage[];
+  /** The chat is scrolled up, and what is below is not in the page. */
+  endHidden: boolean;
   draft: string;
   question?: Question;
   model?: string;
@@ -144,6 +146,7 @@ export function chatOf(value: unknown): ChatRead {
     title: wordOf(chat.title),
     status,
     messages: messages?.flatMap(messageOf) ?? [],
+    endHidden: chat.endHidden === true,
     draft: wordOf(chat.inputContent) ?? '',
     question: chat.activeModal || word === 'waiting_approval' ? questionOf(chat.activeModal) : undefined,
     model: wordOf(chat.model),

@@ -126,7 +126,11 @@ export async function sendPrompt(driver: Driver, { text, draft, confirm, rescue 
     if (atRisk) await input?.comesTo((now) => !now.trim()).catch(() => {});
     else input = undefined;
   } finally {
-    if (!input && atRisk) input = await Input.find(driver, await driver.chatFrame()).catch(() => undefined);
+    if (!input && atRisk)
+      input = await driver
+        .chatFrame()
+        .then((frame) => Input.find(driver, frame))
+        .catch(() => undefined);
     const restored = await input?.replace(atRisk).then(
       () => true,
       () => false,

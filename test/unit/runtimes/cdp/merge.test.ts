@@ -34,6 +34,7 @@ function follow() {
 }
 
 const ANOTHER = '(IDE now shows another chat.)';
+const UNRELATED = '(IDE now shows another chat, or a distant part of this one.)';
 
 describe('Merging reads of a chat', () => {
   const cases = {
@@ -108,7 +109,7 @@ describe('Merging reads of a chat', () => {
         ['U:b', 'two'],
         ['U:a', 'one', 'U:c'],
       ],
-      ['U:a', 'one', ANOTHER, 'U:b', 'two', ANOTHER, 'U:c'],
+      ['U:a', 'one', UNRELATED, 'U:b', 'two', UNRELATED, 'U:c'],
     ],
     'only one exchange is ever in view': [
       [
@@ -212,6 +213,10 @@ describe("A question's buttons", () => {
       'Always Allow',
       '2 No, tell it why',
       'Note it',
+      'Never Allow',
+      'Block',
+      'Run Everything',
+      'Add to allowlist',
     ];
     assert.deepEqual(
       choicesOf({ message: '', buttons }).map(({ name, kind }) => `${name}: ${kind}`),
@@ -223,6 +228,10 @@ describe("A question's buttons", () => {
         'Always Allow: allow_always',
         '2 No, tell it why: reject_once',
         'Note it: allow_once',
+        'Never Allow: reject_always',
+        'Block: reject_once',
+        'Run Everything: allow_always',
+        'Add to allowlist: allow_always',
       ],
     );
   });
