@@ -1,4 +1,5 @@
 // A seed picks a fault, and what the user does before it.
+import assert from 'node:assert/strict';
 import { FAULTS } from './faults';
 import { Host } from './host';
 import { SUBJECTS, type Subject } from './subjects';
@@ -43,6 +44,7 @@ export function faultSuite(name: keyof typeof SUBJECTS, seeds: number[]): void {
           await strike(trial);
           await trial.recover();
           await trial.close();
+          assert.ok(!trial.host.late.has(trial.sessionId), 'streamed text is stored within 250 ms');
           host = trial.host;
         } catch (error) {
           const truth = await trial.host.truth().catch(String);

@@ -29,6 +29,7 @@ export class Trial {
   private readonly prompts = new Map<string, boolean>();
   /** What the draft may be: the last that was confirmed, and those after it. */
   private drafts: { text?: string }[] = [{}];
+  private stoppedAnAsker = false;
   private readonly processes = new Set<number>();
 
   constructor(
@@ -89,8 +90,11 @@ export class Trial {
 
   /** Only when its button shows. An IDE that is not there refuses. */
   async stop(): Promise<void> {
-    const { status } = (await this.host.truth()).state;
-    if (status === 'working' || status === 'waiting') await this.host.call('chat', 'stop').catch(ignore);
+    const { items, state } = await this.host.truth();
+    if (state.status !== 'working' && state.status !== 'waiting') return;
+    const { asking } = this.subject.prompts;
+    this.stoppedAnAsker ||= state.status === 'working' && items[state.turn]?.text?.startsWith(asking);
+    await this.host.call('chat', 'stop').catch(ignore);
   }
 
   waitFor(what: string, holds: (truth: Truth) => unknown): Promise<Truth> {
@@ -116,7 +120,6 @@ export class Trial {
   /** Does what a user would to get a session that is ready, checks that nothing was lost, and sends one more prompt. */
   async recover(): Promise<void> {
     this.diary.push('recover');
-    assert.ok(!this.host.late.has(this.sessionId), 'streamed text is stored within 250 ms');
     await this.host.call('showView');
     const settled = await this.settle();
     assert.ok(
@@ -157,7 +160,8 @@ export class Trial {
     return this.waitFor('Stop to settle the turn and its requests', async ({ state }) => {
       const { status, inTurn, queue, queuePaused } = state;
       // A terminal that has not said that it is ready gets no prompt, so the user closes it.
-      if (way === 'terminal' && status === 'unknown') await this.host.call('disconnect');
+      // So too if Esc overtook a question: the scripted UI then asks it after it has reported the end of the turn.
+      if (way === 'terminal' && (status === 'unknown' || this.stoppedAnAsker)) await this.host.call('disconnect');
       else await this.stop();
       const ready = status === 'idle' || status === 'failed' || (way === 'terminal' && status === 'stopped');
       return ready && !inTurn && (queuePaused || queue.length === 0) && (await this.nothingIsOnItsWay(queue));
