@@ -89,7 +89,7 @@ export class AcpRuntime implements Runtime {
     const { id, name, manifest } = provider;
     const keyActions = authVariables(provider).length ? [settingsAction(provider)] : [];
     const { apiKeyAsString, missingFileAsEmpty } = manifest;
-    return { id, name, launch, keyActions, apiKeyAsString, missingFileAsEmpty };
+    return { id, name, launch, keyActions, quirks: { apiKeyAsString, missingFileAsEmpty } };
   }
 
   private async openOn(spec: AgentSpec, context: SessionContext, onLost?: () => void) {

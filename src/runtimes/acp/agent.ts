@@ -5,7 +5,7 @@ import { Failure, messageOf, RETRY, SHOW_LOG } from '../../core/notice';
 import { untilAborted } from './abort';
 import type { connect, Connection } from './connection';
 import { asksForSignIn, CODES, RpcError, SignInNeeded } from './errors';
-import { limitsOf, type AcpHost, type AgentSpec } from './host';
+import { limitsOf, type AcpHost, type AgentSpec, type Quirks } from './host';
 import { Redactor } from './redact';
 import type { Requests } from './requests';
 import { startStdio, type Transport } from './transport';
@@ -58,6 +58,8 @@ export class Agent {
   readonly ended = new Emitter<Failure | undefined>();
   readonly ready: Promise<void>;
   hello: acp.InitializeResponse = { protocolVersion: PROTOCOL_VERSION };
+  /** Known once it has said hello. */
+  quirks: Quirks = {};
   account?: acp.AuthStatusResponse;
   quota?: acp.QuotaPool[];
   /** It takes no more sessions: it is stuck, or would not notice a sign-in made elsewhere. */
@@ -239,6 +241,11 @@ export class Agent {
       { protocolVersion: PROTOCOL_VERSION, clientInfo, clientCapabilities: capabilitiesFor(!!this.program) },
       { timeoutMs: limitsOf(this.host).initializeMs },
     );
+    // A known agent that the user has added under an id of their own still has its quirks.
+    const known = await this.host.catalog.provider(this.hello.agentInfo?.name ?? '').catch(() => undefined);
+    const { apiKeyAsString = known?.manifest.apiKeyAsString } = this.spec.quirks;
+    const { missingFileAsEmpty = known?.manifest.missingFileAsEmpty } = this.spec.quirks;
+    this.quirks = { apiKeyAsString, missingFileAsEmpty };
     if (this.hello.protocolVersion === PROTOCOL_VERSION) return;
     throw new Failure(`${this.name} speaks ACP version ${this.hello.protocolVersion}.`, {
       detail: `Muster speaks version ${PROTOCOL_VERSION}. Update whichever is older.`,

@@ -77,7 +77,7 @@ export class Conversation {
     });
     this.requests = new Requests(agent, around.openRequests, emit, this.updates.tools);
     const folders = [context.cwd, ...host.otherFolders(context.cwd)];
-    this.files = new Files(folders, host.buffers, this.requests, agent.spec.missingFileAsEmpty);
+    this.files = new Files(folders, host.buffers, this.requests, agent.quirks.missingFileAsEmpty);
     const { silenceMs } = limitsOf(host);
     const quiet = (): Notice => ({
       severity: 'warning',

@@ -1,18 +1,18 @@
 import type { Catalog } from '../../catalog/catalog';
 import type { Launch, Program } from '../../catalog/provider';
+import type { Manifest } from '../../catalog/schema';
 import type { Log } from '../../core/lifecycle';
 import type { McpServer } from '../../core/mcp';
 import type { Action } from '../../core/notice';
+
+export type Quirks = Pick<Manifest, 'apiKeyAsString' | 'missingFileAsEmpty'>;
 
 /** A provider, ready to start. */
 export interface AgentSpec {
   id: string;
   name: string;
   launch: Launch;
-  /** `authenticate` takes the key itself, not an object that holds it. */
-  apiKeyAsString?: boolean;
-  /** It reads a file before it creates one, and gives up on an error. */
-  missingFileAsEmpty?: boolean;
+  quirks: Quirks;
   /** Lead to where the user can store a key that the provider's manifest names. */
   keyActions: Action[];
 }

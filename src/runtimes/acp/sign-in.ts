@@ -67,7 +67,7 @@ export function explain(agent: Agent, doing: string, error: unknown): Failure {
 
 export async function authenticate(agent: Agent, { methodId, apiKey }: Key, options: CallOptions): Promise<void> {
   if (apiKey) agent.redactor.add(apiKey);
-  const _meta = apiKey ? { 'api-key': agent.spec.apiKeyAsString ? apiKey : { apiKey } } : undefined;
+  const _meta = apiKey ? { 'api-key': agent.quirks.apiKeyAsString ? apiKey : { apiKey } } : undefined;
   await agent.call('authenticate', { methodId, _meta }, { ...options, patient: true });
   agent.stale = false;
   agent.askStatus({ again: true });

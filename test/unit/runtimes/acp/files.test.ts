@@ -34,6 +34,11 @@ describe('The files of an ACP session', () => {
     await assert.rejects(read({ path: join(w.folder, 'new/b.txt') }), { code: -32002, message: /No such file/ });
   });
 
+  it('read as empty when missing for an agent that needs it, under whatever id it was added', async () => {
+    const { w, turn } = await inTurn({ hello: { agentInfo: { name: 'gemini-cli', version: '1' } } });
+    assert.deepEqual(await turn.request('fs/read_text_file', { path: join(w.folder, 'new.txt') }), { content: '' });
+  });
+
   it('are created with their folders', async () => {
     const { w, write } = await withFile('');
     await write('new\r\n', join(w.folder, 'deep/er/b.txt'));
