@@ -6,6 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { newChat, shownChat } from '../support/chat';
 import { prepareAgents } from '../support/real-agents';
 import { newTerminalSession, sendPrompt, statusShows, terminalIn } from '../support/terminal-tab';
+import { until } from '../support/until';
 import { openWorkbench } from '../support/workbench';
 
 /** The agents ignore keys for a moment after a dialog opens, and take an Enter right after typing for part of a paste. */
@@ -50,10 +51,21 @@ describe('Real terminal UIs in VS Code', function () {
     await press('Enter');
   }
 
-  async function toChatAndBack(name) {
+  /** VS Code moves the focus as the terminal's tab closes, and a key pressed at that moment reaches nothing. */
+  async function sendInChat(text) {
     await w.runCommand('Muster: Open in Chat');
     const chat = await shownChat(w, 'All done.');
-    await chat.send('[ping] in the chat');
+    await chat.status('idle').waitFor({ timeout: START_MS });
+    await until('the text in the composer', async () => {
+      await chat.composer.fill(text);
+      return (await chat.composer.inputValue()) === text;
+    });
+    await chat.button('Send').click();
+    return chat;
+  }
+
+  async function toChatAndBack(name) {
+    const chat = await sendInChat('[ping] in the chat');
     await chat.frame.locator('body', { hasText: /in the chat.*Pong\./s }).waitFor({ timeout: START_MS });
     await statusShows(w, 'idle');
     await w.screenshot(`terminal-${name}-as-chat`);
@@ -92,8 +104,7 @@ describe('Real terminal UIs in VS Code', function () {
       await row.hover();
       await row.getByRole('button', { name: 'Allow' }).click();
     });
-    await w.runCommand('Muster: Open in Chat');
-    await (await shownChat(w, 'All done.')).send('[ping] last');
+    await sendInChat('[ping] last');
     await chat.paragraphs('Pong.').nth(1).waitFor({ timeout: START_MS });
     await statusShows(w, 'idle');
     await w.screenshot('terminal-claude-as-chat');

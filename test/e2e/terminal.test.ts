@@ -104,6 +104,14 @@ describe('A terminal session in VS Code', function () {
     await w.page.keyboard.press('Enter');
     await until('a third start', () => noted(w.folder, 'pid').length === 3);
     await statusShows(w, 'idle');
+  });
+
+  it('does not share its tab’s name with a session of the same title', async () => {
+    await newTerminalSession(w, 'Scripted TUI');
+    await w.treeRows('Sessions').nth(1).waitFor();
+    await sendPrompt(w, 'size');
+    await w.page.locator('.terminal-tabs-entry', { hasText: 'size (2)' }).waitFor();
+    assert.equal((await w.page.locator('[id="status.forwardedPorts"]').innerText()).trim(), '0');
     assert.deepEqual(w.pageErrors, []);
   });
 });

@@ -3,7 +3,7 @@ import { Failure } from '../../core/notice';
 import { titleOf, type Way } from '../../core/state';
 import type { Session } from '../../sessions/session';
 import type { Editor } from '../editor';
-import { plain } from '../messages';
+import { plain, showError } from '../messages';
 import { pickProvider } from '../providers/pick-provider';
 import { sessionFor } from '../sessions/pick-session';
 import { checkTrusted, chooseFolder } from '../workspace';
@@ -23,19 +23,26 @@ export async function newTerminalSession(editor: Editor, id?: unknown, prompt?: 
 async function move(editor: Editor, way: Way, target: unknown): Promise<void> {
   const session = await sessionFor(editor, target, `Session to open in the ${way}`);
   if (!session) return;
-  if (session.state.way !== way) {
-    checkTrusted();
-    const { providerId, providerName, agentTitle } = session.state;
-    const reason = await editor.catalog.whyUnavailable(providerId, way);
-    if (reason) throw new Failure(`${providerName} cannot be opened in the ${way}.`, { detail: `${reason}.` });
-    // An agent cannot resume a conversation that has had no prompt.
-    if (session.journal.total === 0 && !agentTitle) session.amend({ agentSessionId: undefined });
+  const hasMoved = () => session.state.way === way;
+  if (hasMoved()) return editor.views.show(session);
+  checkTrusted();
+  const { providerId, providerName, agentTitle } = session.state;
+  const reason = await editor.catalog.whyUnavailable(providerId, way);
+  if (reason) throw new Failure(`${providerName} cannot be opened in the ${way}.`, { detail: `${reason}.` });
+  // An agent cannot resume a conversation that has had no prompt.
+  if (session.journal.total === 0 && !agentTitle) session.amend({ agentSessionId: undefined });
+  // It shows as the way changes: once the agent has started, seconds later, the user may be typing elsewhere.
+  const showing = session.onChange(({ keys }) => {
+    if (keys.includes('way')) queueMicrotask(() => void editor.views.show(session).catch(showError));
+  });
+  try {
+    await editor.sessions.move(session, way);
+  } catch (error) {
     // Once the way has changed, the session itself shows what goes wrong.
-    await editor.sessions.move(session, way).catch((error: unknown) => {
-      if (session.state.way !== way) throw error;
-    });
+    if (!hasMoved()) throw error;
+  } finally {
+    showing.dispose();
   }
-  await editor.views.show(session);
 }
 
 export const openInTerminal = (editor: Editor, target?: unknown): Promise<void> => move(editor, 'terminal', target);

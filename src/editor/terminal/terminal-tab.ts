@@ -22,6 +22,8 @@ const nameOf = ({ state }: Session) => printable(oneLine(titleOf(state), NAME_CH
 
 export interface TabPorts {
   location: vscode.TerminalOptions['location'];
+  /** Whether another session's tab has this name. */
+  isTaken(name: string): boolean;
   focused(): void;
   closed(): void;
 }
@@ -29,13 +31,15 @@ export interface TabPorts {
 /** A VS Code terminal that shows a session's screen. Its agent may end and start again within it, and outlives it. */
 export class TerminalTab implements vscode.Pseudoterminal {
   readonly terminal: vscode.Terminal;
+  /** No two are alike, since VS Code tells which editor tab is in front by its name alone. */
+  name = '';
   size?: vscode.TerminalDimensions;
   private readonly written = new vscode.EventEmitter<string>();
   private readonly renamed = new vscode.EventEmitter<string>();
   readonly onDidWrite = this.written.event;
   readonly onDidChangeName = this.renamed.event;
   private readonly output = new PacedOutput((data) => this.written.fire(data.replaceAll(STOP_REPORTING_FOCUS, '')));
-  private name: string;
+  private title = '';
   private isOpen = false;
   private hasFocus = false;
   private note?: string;
@@ -49,7 +53,7 @@ export class TerminalTab implements vscode.Pseudoterminal {
   ) {
     const { location } = ports;
     const iconPath = new vscode.ThemeIcon('terminal');
-    this.name = nameOf(session);
+    this.rename();
     this.terminal = vscode.window.createTerminal({ name: this.name, pty: this, iconPath, location, isTransient: true });
   }
 
@@ -89,8 +93,7 @@ export class TerminalTab implements vscode.Pseudoterminal {
   /** Follows the session's state. */
   update(): void {
     if (!this.isOpen) return;
-    const name = nameOf(this.session);
-    if (name !== this.name) this.renamed.fire((this.name = name));
+    this.rename();
     const port = this.session.link?.terminal;
     if (port !== this.port) {
       this.attached?.dispose();
@@ -117,6 +120,14 @@ export class TerminalTab implements vscode.Pseudoterminal {
     this.viewing = inView ? { dispose() {} } : undefined;
     if (inView) this.viewing = this.session.view();
     else viewing?.dispose();
+  }
+
+  private rename(): void {
+    const title = nameOf(this.session);
+    if (title === this.title) return;
+    this.name = this.title = title;
+    for (let count = 2; this.ports.isTaken(this.name); count++) this.name = `${title} (${count})`;
+    this.renamed.fire(this.name);
   }
 
   private describeAbsence(): string | undefined {

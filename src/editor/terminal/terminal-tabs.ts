@@ -51,6 +51,7 @@ export class TerminalTabs {
     const inPanel = vscode.workspace.getConfiguration('muster.terminal').get('location') === 'panel';
     const tab: TerminalTab = new TerminalTab(session, {
       location: inPanel ? vscode.TerminalLocation.Panel : { viewColumn: agentColumn() },
+      isTaken: (name) => [...this.tabs].some(([owner, other]) => owner !== session && other.name === name),
       focused: () => views.markActive(session),
       closed: () => this.tabs.get(session) === tab && this.tabs.delete(session),
     });
