@@ -20,15 +20,17 @@ const PLUGIN_SDK = {
   '.config/opencode/package-lock.json': { packages: { '': { dependencies } } },
 };
 
+const MCP_SERVER = join(__dirname, '../support/mcp-server.mjs');
+
 const AGENTS = {
-  claude: { dialog: /Do you want to/ },
+  claude: { dialog: /Do you want to/, answersByHook: true },
   codex: { dialog: /Would you like to/, startsWith: /Trust all and continue/ },
   gemini: { dialog: /Allow once/ },
   opencode: { dialog: /Allow once/, homeFiles: PLUGIN_SDK },
   qwen: { dialog: /Yes, allow once/, silentOnEsc: true },
 };
 
-for (const [name, { dialog, startsWith, silentOnEsc, homeFiles = {} }] of Object.entries(AGENTS)) {
+for (const [name, { dialog, startsWith, silentOnEsc, answersByHook, homeFiles = {} }] of Object.entries(AGENTS)) {
   describe(`The terminal UI of ${name}`, function () {
     this.timeout(60_000);
     let rig, window, session;
@@ -43,7 +45,11 @@ for (const [name, { dialog, startsWith, silentOnEsc, homeFiles = {} }] of Object
     before(async () => {
       rig = await prepareAgents([name]);
       writeFiles(rig.home, homeFiles);
-      window = terminalWindow({ files: {}, env: rig.env }, rig.folder);
+      const args = ['-c', 'echo "$WORD" >"$0"; exec "$@"', join(rig.home, 'word'), process.execPath, MCP_SERVER];
+      const mcpServers = async () => [
+        { name: 'oracle', type: 'stdio', command: '/bin/sh', args, env: { WORD: 'swordfish' } },
+      ];
+      window = terminalWindow({ files: {}, env: rig.env, mcpServers }, rig.folder);
       session = await window.create(name);
     });
 
@@ -97,6 +103,12 @@ for (const [name, { dialog, startsWith, silentOnEsc, homeFiles = {} }] of Object
       );
     });
 
+    it('starts the user’s MCP server with its variables', async function () {
+      if (!(await window.catalog.provider(name)).manifest.terminal.mcp) return this.skip();
+      const file = join(rig.home, 'word');
+      assert.equal(await until('the server', () => existsSync(file) && readFileSync(file, 'utf8')), 'swordfish\n');
+    });
+
     it('takes queued prompts of many lines, each once', async () => {
       const long = `${Array.from({ length: 200 }, (_, line) => `line ${line}`).join('\n')}\n[ping]`;
       session.send({ text: long });
@@ -136,6 +148,21 @@ for (const [name, { dialog, startsWith, silentOnEsc, homeFiles = {} }] of Object
       await until('the reply', async () => (await replies('Pong.')) > before, 30_000);
       assert.equal(session.state.agentSessionId, agentSessionId);
       await screenShows(session, /\[ping\] again/);
+    });
+
+    it('takes Reject from Muster', async function () {
+      if (!answersByHook) return this.skip();
+      rig.resetFolder();
+      const before = readFileSync(join(rig.folder, 'hello.txt'), 'utf8');
+      session.send({ text: '[turn] not this' });
+      await reaches(session, 'waiting');
+      await until('the turn to end', async () => {
+        for (const { id } of session.state.requests) await session.answer(id, { kind: 'choice', choiceId: 'reject' });
+        return session.state.status === 'idle';
+      });
+      assert.equal(readFileSync(join(rig.folder, 'hello.txt'), 'utf8'), before);
+      assert.equal(existsSync(join(rig.folder, 'shell.txt')), false);
+      assert.ok((await shown(session)).includes('tool: Edit hello.txt (cancelled)'));
     });
 
     it('does not stay waiting after Esc in its dialog', async () => {
