@@ -29,7 +29,7 @@ describe('the import rule', () => {
     ['src/sessions/a.ts', 'vscode', false],
     ['src/api/a.ts', '../editor/b', false],
     ['src/editor/a.ts', 'vscode', true],
-    ['src/editor/a.ts', '../runtimes/acp/b', false],
+    ['src/sessions/a.ts', '../runtimes/acp/b', false],
     ['src/extension.ts', './runtimes/acp/b', true],
     ['webview-ui/chat/a.ts', '../../src/core/b', true],
     ['webview-ui/chat/a.ts', '../../src/sessions/b', false],
@@ -48,4 +48,13 @@ describe('the import rule', () => {
       }
     });
   }
+
+  it("lets the editor import a runtime's types, and not its code", () => {
+    const importing = (code) => problems('src/editor/a.ts', code.replace('B', "'../runtimes/acp/b'"));
+    assert.deepEqual(['import type { X } from B;', 'type X = typeof import(B);'].flatMap(importing), []);
+    assert.deepEqual(['import { x } from B;', 'await import(B);'].flatMap(importing), [
+      'muster/layers',
+      'muster/layers',
+    ]);
+  });
 });
