@@ -17,7 +17,6 @@ const keyOf = ({ providerId, agentSessionId }: Pick<SessionSummary, 'providerId'
 /** Sessions begun outside Muster. An agent is asked for them only when the user says so, since asking starts it. */
 export class OutsideSessions {
   private readonly found = new Map<string, OutsideSession>();
-  private readonly opening = new Map<string, Promise<Session>>();
   private readonly changed = new Emitter();
   readonly onChange = this.changed.on;
 
@@ -48,13 +47,7 @@ export class OutsideSessions {
   }
 
   /** Starts the agent, which replays the conversation into a session of Muster's own. */
-  open(entry: OutsideSession): Promise<Session> {
-    const opening = this.opening.get(entry.id) ?? this.adopt(entry).finally(() => this.opening.delete(entry.id));
-    this.opening.set(entry.id, opening);
-    return opening;
-  }
-
-  private async adopt({ id, providerId, cwd, agentSessionId, agentTitle }: OutsideSession): Promise<Session> {
+  async open({ id, providerId, cwd, agentSessionId, agentTitle }: OutsideSession): Promise<Session> {
     const known = (await this.known()).find((session) => keyOf(session) === id);
     return known ? this.sessions.open(known.id) : this.sessions.create({ providerId, cwd, agentSessionId, agentTitle });
   }

@@ -58,9 +58,17 @@ export function register(editor: Editor): void {
   onSession('muster.exportSession', 'Export Session as Markdown', async (session) =>
     (await import('./export-session')).exportSession(editor, session),
   );
-  addCommand(editor, 'muster.history.open', async ({ entry }: Required<Row>) =>
-    'outside' in entry ? views.showChat(await outside.open(entry)) : read(editor, entry.id),
-  );
+  // A double click runs the command twice.
+  const opening = new Set<string>();
+  addCommand(editor, 'muster.history.open', async ({ entry }: Required<Row>) => {
+    if (opening.has(entry.id)) return;
+    opening.add(entry.id);
+    try {
+      await ('outside' in entry ? views.showChat(await outside.open(entry)) : read(editor, entry.id));
+    } finally {
+      opening.delete(entry.id);
+    }
+  });
   addCommand(editor, 'muster.searchSessions', async () => {
     const found = await pickFromHistory(editor, 'Search Sessions');
     if (found) await read(editor, found.session.id, found.hit);
