@@ -41,27 +41,38 @@ process.stdin.resume();
 `;
 
 describe('A hook plugin', () => {
+  let window;
+  afterEach(() => window?.close().finally(() => (window = undefined)));
+
+  async function play(id, turn) {
+    const files = tuiProvider([], {
+      binaries: ['node'],
+      terminal: { baseArgs: ['--input-type=module', '--eval', standIn(turn), '--'] },
+      configRoot: { default: '~/.tui' },
+      hooks: { ...hooksOf(id), file: 'plugin.mjs' },
+    });
+    window = terminalWindow({ files });
+    const session = await window.create();
+    await session.connect();
+    return session;
+  }
+
   for (const [id, turn] of Object.entries(TURNS)) {
     it(`reports the prompt, the answer and the conversation of ${id}`, async () => {
-      const files = tuiProvider([], {
-        binaries: ['node'],
-        terminal: { baseArgs: ['--input-type=module', '--eval', standIn(turn), '--'] },
-        configRoot: { default: '~/.tui' },
-        hooks: { ...hooksOf(id), file: 'plugin.mjs' },
-      });
-      const window = terminalWindow({ files });
-      try {
-        const session = await window.create();
-        await session.connect();
-        await until('the answer', async () => (await shown(session)).length > 1);
-        await reaches(session, 'idle');
-        assert.deepEqual(await shown(session), ['user: Fix é', 'agent: Fixed.']);
-        assert.equal(session.state.agentSessionId, id === 'amp' ? 'T-1' : '/sessions/1.jsonl');
-      } finally {
-        await window.close();
-      }
+      const session = await play(id, turn);
+      await until('the answer', async () => (await shown(session)).length > 1);
+      await reaches(session, 'idle');
+      assert.deepEqual(await shown(session), ['user: Fix é', 'agent: Fixed.']);
+      assert.equal(session.state.agentSessionId, id === 'amp' ? 'T-1' : '/sessions/1.jsonl');
     });
   }
+
+  it('reports why a turn failed', async () => {
+    const failure = { role: 'assistant', content: [], stopReason: 'error', errorMessage: 'No quota' };
+    const session = await play('pi', PI_TURN.with(-1, ['agent_end', { messages: [failure] }]));
+    await reaches(session, 'failed');
+    assert.equal((await session.history()).at(-1).output, 'No quota');
+  });
 
   it('does nothing outside Muster', async () => {
     const HOME = tempFolder({ '.tui/plugin.mjs': await hookWriter(hooksOf('pi'), 'pi').install(undefined) });
