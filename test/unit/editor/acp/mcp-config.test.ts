@@ -6,7 +6,7 @@ import { inputsIn, readServers } from '../../../../src/editor/acp/mcp-config';
 import { builtEntry } from '../../../support/built';
 import { tempFolder } from '../../../support/temp';
 
-const variables = { folder: '/work/shop', home: '/home/dev', env: { PORT: '1' }, inputs: { token: '${env:PORT}' } };
+const variables = { folder: '/code/shop', home: '/home/dev', env: { PORT: '1' }, inputs: { token: '${env:PORT}' } };
 const read = (servers: unknown) => readServers(servers, 'mcp.json', variables);
 
 describe('MCP servers in a configuration', () => {
@@ -21,7 +21,7 @@ describe('MCP servers in a configuration', () => {
     };
     assert.deepEqual(inputsIn(servers), ['token']);
     assert.deepEqual(await read(servers), [
-      { name: 'db', type: 'stdio', command: '/home/dev/db', args: ['/work/shop', '5'], env: { NAME: 'shop' } },
+      { name: 'db', type: 'stdio', command: '/home/dev/db', args: ['/code/shop', '5'], env: { NAME: 'shop' } },
       { name: 'web', type: 'http', url: 'http://127.0.0.1:1/', headers: { Authorization: '${env:PORT}' } },
     ]);
   });
