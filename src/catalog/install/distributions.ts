@@ -6,13 +6,18 @@ import { archiveFormat, unpack } from '../../system/archive';
 import { download, megabytes } from '../../system/download';
 import { ifMissing, privateFolder, readJsonc, remove, writeJson } from '../../system/files';
 import { isInside } from '../../system/paths';
+import { realPathOf } from '../../system/real-path';
 import type { Env } from '../provider';
 import type { BinarySpec } from '../registry';
 import { MAX_DOWNLOAD_BYTES, MAX_UNPACKED_BYTES, runTool, type Job } from './job';
 
 export async function fillWithBinary(folder: string, { archive, cmd, sha256 }: BinarySpec, job: Job): Promise<string> {
   const program = join(folder, cmd.replaceAll('\\', '/'));
-  if (!isInside(folder, program)) throw new Failure(`The registry’s command “${cmd}” lies outside the download.`);
+  const checkInside = async () => {
+    if (isInside(await realPathOf(folder), await realPathOf(program))) return;
+    throw new Failure(`The registry’s command “${cmd}” lies outside the download.`);
+  };
+  await checkInside();
   const file = join(folder, '.download');
   const { signal } = job;
   const got = await download(archive, file, {
@@ -29,6 +34,7 @@ export async function fillWithBinary(folder: string, { archive, cmd, sha256 }: B
     job.report('Unpacking');
     await unpack(file, format, folder, { signal, links: true, maxBytes: MAX_UNPACKED_BYTES });
     await remove(file);
+    await checkInside(); // Links that each stay inside can lead out together.
   } else {
     await privateFolder(dirname(program));
     await rename(file, program);

@@ -1,11 +1,10 @@
 // The registry that the user's own npm would use, read without npm.
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { defaultUrl } from 'registry-url';
 import { readText } from '../../system/files';
 import { expandHome } from '../../system/paths';
 import type { Env } from '../provider';
-
-const DEFAULT_REGISTRY = 'https://registry.npmjs.org/';
 
 export type NpmConfig = Map<string, string>;
 
@@ -40,7 +39,7 @@ function authorization(config: NpmConfig, url: URL): string | undefined {
 }
 
 export function tarballRequest(config: NpmConfig, name: string, version: string) {
-  const registry = config.get(`${name.split('/')[0]}:registry`) || config.get('registry') || DEFAULT_REGISTRY;
+  const registry = config.get(`${name.split('/')[0]}:registry`) || config.get('registry') || defaultUrl;
   const url = URL.parse(`${registry.replace(/\/+$/, '')}/${name}/-/${name.split('/').at(-1)}-${version}.tgz`);
   if (!url) throw new Error('The registry in your npm settings is not a URL.');
   const credentials = authorization(config, url);

@@ -2,7 +2,10 @@ import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { defaultUrl } from 'registry-url';
 import { removeCopy } from '../../../src/catalog/install/job';
+import { installCommands } from '../../../src/catalog/install-commands';
+import { fillWithBinary } from '../../../src/catalog/install/distributions';
 import { readNpmConfig, tarballRequest } from '../../../src/catalog/install/npm-config';
 import { NeedsElevation, NeedsPassword } from '../../../src/catalog/install/own-command';
 import { copyUpdate, installPlans, selfUpdate } from '../../../src/catalog/install/plans';
@@ -97,6 +100,16 @@ describe('installing', () => {
         await assert.rejects(install(m, 'comet', work), error);
         assert.deepEqual(leftovers(m), []);
       }
+    });
+
+    it('makes no file outside the download executable', async () => {
+      const root = tempFolder({ notes: 'mine', 'copy/empty': '' });
+      server.files['/links.zip'] = zip({ 'a/up': { linkTo: '..' }, top: { linkTo: 'a/up/..' } });
+      for (const cmd of ['../notes', 'top/notes']) {
+        const spec = { archive: `${server.url}/links.zip`, cmd, args: [], env: {} };
+        await assert.rejects(fillWithBinary(join(root, 'copy'), spec, job()), /lies outside the download/);
+      }
+      assert.equal(await findExecutable(join(root, 'notes'), {}), undefined);
     });
 
     it('launches what was installed until the user updates, and keeps it if that fails', async () => {
@@ -230,6 +243,7 @@ describe('installing', () => {
         url: 'http://a.test/@a/b/-/b-1.0.0.tgz',
         headers: { authorization: 'Bearer t' },
       });
+      assert.equal(tarballRequest(new Map(), 'c', '1.0.0').url, `${defaultUrl}c/-/c-1.0.0.tgz`);
       assert.deepEqual(await request('c'), { url: 'http://main.test/r/c/-/c-1.0.0.tgz', headers: undefined });
       assert.deepEqual(await request('c', { NPM_CONFIG_REGISTRY: 'http://u:p@env.test' }), {
         url: 'http://env.test/c/-/c-1.0.0.tgz',
@@ -280,6 +294,30 @@ describe('installing', () => {
       const hasEnded = async () =>
         !/^[^Z]/.test((await runProcess('ps', ['-o', 'stat=', '-p', work.reports[0]])).stdout.trim());
       await until('the child to end', hasEnded);
+    });
+
+    it('runs ADHDev’s one line where it is plainly a command', async () => {
+      const files = {
+        ...userProvider('x', { install: 'npm install -g @x/agent' }),
+        'bin/npm': script('echo "$*" > ~/ran'),
+      };
+      const m = machine({ files });
+      await install(m, 'x');
+      assert.equal(readFileSync(join(m.home, 'ran'), 'utf8'), 'install -g @x/agent\n');
+
+      const read = (line, platform: any = 'linux') => installCommands({ install: line } as any, platform)[0];
+      const piped = 'curl -fsSL https://x.test/install.sh | bash';
+      assert.deepEqual(read('sudo pip install x'), { command: ['pip', 'install', 'x'], elevation: 'on-failure' });
+      assert.deepEqual(read('brew install --cask x'), {
+        command: ['brew', 'install', '--cask', 'x'],
+        elevation: 'never',
+      });
+      assert.deepEqual(read(piped).command, ['bash', '-o', 'pipefail', '-c', piped]);
+      assert.deepEqual(read(piped, 'win32'), { advice: piped });
+      assert.deepEqual(read('https://x.test/get'), { page: 'https://x.test/get' });
+      for (const line of ['npm install x or brew install x', 'npm i x; ls', 'npm i $X', 'Install x', 'npm i x\nls']) {
+        assert.deepEqual(read(line), { advice: line });
+      }
     });
 
     it('only shows ADHDev’s line of advice, and offers each system its own commands', async () => {
