@@ -2,6 +2,7 @@
 import * as esbuild from 'esbuild';
 import { chmodSync, cpSync, globSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
+import { packProviders } from '../src/catalog/pack';
 import { licenceNotices } from './notices';
 import { projectRoot } from './paths.mjs';
 
@@ -138,6 +139,7 @@ export async function bundleAll({ debug = false } = {}): Promise<void> {
     bundlePages(sourcemap),
   ]);
   copyNodePty();
+  writeFileSync(join(dist, 'providers.json'), await packProviders(join(projectRoot, 'providers')));
   const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
   inputs.push(relative(projectRoot, require.resolve('node-pty')));
   writeFileSync(join(dist, 'THIRD-PARTY-NOTICES.txt'), licenceNotices(inputs.map((file) => join(projectRoot, file))));

@@ -70,7 +70,7 @@ export async function providerFiles(): Promise<Map<string, string>> {
     helpers: '',
     problems: [],
   });
-  const agents = (await combine(folders, {}, [])).all.filter(({ ways, manifest }) => !ways.ide && !manifest.demo);
+  const agents = combine(folders, {}, []).all.filter(({ ways, manifest }) => !ways.ide && !manifest.demo);
   const schema = z.toJSONSchema(manifestSchema, { target: 'draft-7', io: 'input' });
   const files: [string, string][] = [
     [

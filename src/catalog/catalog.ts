@@ -4,7 +4,15 @@ import { Failure } from '../core/notice';
 import type { ProviderDirectory, ProviderInfo } from '../core/providers';
 import type { Way } from '../core/state';
 import type { Launcher } from './launcher';
-import type { CatalogSettings, Env, Launch, Problem, Provider, ProviderChoices } from './provider';
+import {
+  NOT_INSTALLED,
+  type CatalogSettings,
+  type Env,
+  type Launch,
+  type Problem,
+  type Provider,
+  type ProviderChoices,
+} from './provider';
 import { settingValues } from './provider-settings';
 import type { RegistryEntry } from './registry';
 import type { Shelf } from './shelf';
@@ -14,6 +22,8 @@ export type { Launch, Provider } from './provider';
 export interface CatalogOptions {
   /** The folder that holds the built-in `providers/`. */
   extensionRoot: string;
+  /** The build's pack of those folders, which is then read in their place. */
+  pack?: string;
   /** Muster's data folder. */
   home: string;
   log: Log;
@@ -111,6 +121,13 @@ export class Catalog implements ProviderDirectory {
   async whyUnavailable(id: string, way: Way): Promise<string | undefined> {
     if (!(await this.find(id))) return 'No such provider';
     return this.withLauncher(id, async (launcher, provider) => (await launcher.fault(provider, way))?.reason);
+  }
+
+  /** What a list says of it. Unlike `whyUnavailable`, it also tells of a model server that there is no sign of. */
+  listedReason(id: string, way: Way): Promise<string | undefined> {
+    return this.withLauncher(id, async (launcher, provider) =>
+      (await launcher.lacksServer(provider)) ? NOT_INSTALLED : (await launcher.fault(provider, way))?.reason,
+    );
   }
 
   /** The whole environment that the agent gets. */

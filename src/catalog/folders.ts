@@ -1,5 +1,5 @@
 // Finds and reads the provider folders of one tier.
-import { readdir, readFile, realpath } from 'node:fs/promises';
+import { readdir, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf } from '../core/notice';
 import { ifMissing, readJsonc } from '../system/files';
@@ -16,6 +16,8 @@ export interface Folder {
   folder: string;
   file: string;
   tier: Tier;
+  /** The text of its icon's file, where that has been read already. */
+  svg?: string;
 }
 
 /** The manifest files under `root`, in a stable order. `visit` is told of each folder before it is read. */
@@ -59,7 +61,7 @@ function merge(base: Fields, over: Fields): Fields {
 }
 
 /** Applies `os`, and the `overrides` that depend on the system alone. */
-function forPlatform(manifest: Manifest, platform: NodeJS.Platform): Manifest {
+export function forPlatform(manifest: Manifest, platform: NodeJS.Platform): Manifest {
   const patches = [
     (manifest.os as Record<string, Fields> | undefined)?.[platform],
     ...(manifest.overrides ?? []).map(({ when, ...fields }) =>
@@ -69,9 +71,10 @@ function forPlatform(manifest: Manifest, platform: NodeJS.Platform): Manifest {
   return patches.reduce(merge, manifest) as Manifest;
 }
 
-async function validated(fields: unknown, platform: NodeJS.Platform): Promise<Manifest> {
+async function validated(fields: unknown, platform?: NodeJS.Platform): Promise<Manifest> {
   const { check, manifestSchema } = await import('./schema');
-  const manifest = check(manifestSchema, forPlatform(check(manifestSchema, fields), platform));
+  const general = check(manifestSchema, fields);
+  const manifest = platform ? check(manifestSchema, forPlatform(general, platform)) : general;
   if (manifest.category === 'acp' && !manifest.spawn && !manifest.url) {
     throw new FieldError('spawn', 'An ACP agent needs spawn or url.');
   }
@@ -93,7 +96,8 @@ export const problemOf = (file: string, error: unknown): Problem => ({
 });
 
 export interface TierOptions {
-  platform: NodeJS.Platform;
+  /** Without it, what differs by system is left unapplied. */
+  platform?: NodeJS.Platform;
   /** The built-in `_helpers` folder, which a provider.js may require. */
   helpers: string;
   /** Receives what is wrong with the folders that are left out. */
@@ -105,11 +109,10 @@ export async function readTier(root: string, tier: Tier, options: TierOptions): 
   const { platform, helpers, problems, visit } = options;
   const read = async (file: string): Promise<Folder[]> => {
     try {
-      // A test validates the built-in folders. Loading the schema would double the time to the first picker.
-      const manifest =
-        tier === 'built-in'
-          ? forPlatform(JSON.parse(await readFile(file, 'utf8')) as Manifest, platform)
-          : await validated(await (/\.js$/i.test(file) ? readModule(file, helpers) : readJsonc(file)), platform);
+      const manifest = await validated(
+        await (/\.js$/i.test(file) ? readModule(file, helpers) : readJsonc(file)),
+        platform,
+      );
       return [{ manifest, folder: join(file, '..'), file, tier }];
     } catch (error) {
       problems.push(problemOf(file, error));

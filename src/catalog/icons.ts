@@ -24,13 +24,19 @@ function monogram(name: string): string {
   );
 }
 
-async function svgOf({ name, folder, manifest: { icon = '' } }: Provider): Promise<string> {
+/** The text of the .svg that the manifest names. Empty if there is none that can be used. */
+export async function iconFile({ folder, manifest: { icon = '' } }: Pick<Provider, 'folder' | 'manifest'>) {
+  const file = join(folder, icon);
+  const svg = /\.svg$/i.test(icon) && isInside(folder, file) ? await readText(file).catch(() => '') : '';
+  return svg && svg.length <= MAX_ICON_LENGTH ? svg : '';
+}
+
+async function svgOf(provider: Provider): Promise<string> {
+  const { icon = '' } = provider.manifest;
   if (/^\p{Extended_Pictographic}/u.test(icon)) {
     return drawn(`<text x="8" y="13" font-size="13" fill="currentColor">${escaped(icon)}</text>`);
   }
-  const file = join(folder, icon);
-  const svg = /\.svg$/i.test(icon) && isInside(folder, file) ? await readText(file).catch(() => '') : '';
-  return svg && svg.length <= MAX_ICON_LENGTH ? svg : monogram(name);
+  return (provider.svg ?? (await iconFile(provider))) || monogram(provider.name);
 }
 
 /** Two `data:` URLs, with `currentColor` set for light and for dark themes. */

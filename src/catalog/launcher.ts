@@ -117,7 +117,8 @@ export class Launcher {
   /** Rejects with `Unavailable`. */
   async resolve(provider: Provider, way: Way): Promise<Resolved> {
     const resolved = await resolve(await this.lookup(provider), way);
-    if (provider.manifest.requires?.apiKey && (await this.lacksKey(provider))) {
+    const needsKey = provider.manifest.requires?.apiKey && !(way === 'chat' && provider.ownChat);
+    if (needsKey && (await this.lacksKey(provider))) {
       const names = authVariables(provider).flatMap(({ name, isKey }) => (isKey ? [name] : []));
       throw new Unavailable(KEY_MISSING, `${provider.name} needs an API key.`, {
         detail: `Store one in its settings, or set ${names.join(' or ')} in your shell.`,
@@ -146,6 +147,19 @@ export class Launcher {
     );
   }
 
+  /**
+   * Neither a model server's program nor an address for it is known here. Lists then call it not installed.
+   * It can still be opened, since one in a container may listen at the default address.
+   */
+  async lacksServer(provider: Provider): Promise<boolean> {
+    if (provider.manifest.category !== 'model') return false;
+    const variable = provider.manifest.settings?.host?.env;
+    const { env } = await this.inherited(provider);
+    return (
+      !this.catalog.choices(provider).settings?.host && !(variable && env[variable]) && !(await this.locate(provider))
+    );
+  }
+
   async launch(provider: Provider, way: Way): Promise<Launch> {
     const { url, headers } = provider.manifest;
     const { meta } = this.delivered(provider);
@@ -166,7 +180,7 @@ export class Launcher {
   async locate(provider: Provider): Promise<string | undefined> {
     const lookup = await this.lookup(provider);
     if (provider.manifest.category === 'ide') return locateIde(lookup);
-    return hasProgram(provider) ? findAgent(lookup).catch(() => undefined) : undefined;
+    return hasProgram(provider) || provider.manifest.binaries ? findAgent(lookup).catch(() => undefined) : undefined;
   }
 
   async version(provider: Provider): Promise<string | undefined> {

@@ -16,11 +16,15 @@ export interface Provider {
   folder: string;
   file: string;
   tier: Tier;
+  /** The text of its icon's file, where that has been read already. */
+  svg?: string;
   ways: Partial<Record<Way, RuntimeKind>>;
   /** What each way starts, with `{folder}` filled in. */
   starts: Partial<Record<Way, Spawn>>;
   /** Variables that the user has set for it in `muster.agents`. */
   env?: Env;
+  /** There the user has also given it another program for chat, of which `requires` and `adapter.node` say nothing. */
+  ownChat?: boolean;
 }
 
 /** Why a folder or an entry of `muster.agents` did not load. */

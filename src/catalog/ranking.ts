@@ -14,9 +14,7 @@ export function rankProviders(providers: Provider[], recent: string[], reasons: 
   const sorted = providers.toSorted((a, b) => place(a) - place(b));
   // What is there and needs one more step, such as its adapter, counts as installed.
   const usable = sorted.filter(({ id }) => reasons[id] !== NOT_INSTALLED);
-  // A model server is listed whether or not it runs, so it says nothing of what the user has.
-  const isUsers = ({ id, manifest }: Provider) =>
-    recent.includes(id) || !(manifest.demo || manifest.category === 'model');
+  const isUsers = ({ id, manifest }: Provider) => recent.includes(id) || !manifest.demo;
   if (!usable.some(isUsers)) usable.sort((a, b) => Number(!a.manifest.demo) - Number(!b.manifest.demo));
   return { usable, absent: sorted.filter(({ id }) => reasons[id] === NOT_INSTALLED) };
 }

@@ -153,14 +153,16 @@ export async function resolve(lookup: Lookup, way: Way): Promise<Resolved> {
 
   const agent = await findAgent(lookup);
   const isOwn = ownNames(provider).includes(command);
-  const beside = agent && !/[\\/]/.test(command) ? [join(dirname(agent), command)] : [];
+  const isUsers = way === 'chat' && provider.ownChat;
+  const beside = agent && !isUsers && !/[\\/]/.test(command) ? [join(dirname(agent), command)] : [];
   const file = isOwn ? agent : start && (await firstFound([...beside, command], env));
   const adapter = way === 'chat' && !isOwn ? manifest.adapter : undefined;
   const driven = canDrive(agent, platform) ? agent : undefined;
   const pointer = adapter?.agentPathEnv;
   const drives = pointer && driven && (lookup.executable || !env[pointer]) ? { [pointer]: driven } : {};
 
-  const fault = file ? await interpreterFault(lookup, file, adapter?.node ?? manifest.requires?.node) : undefined;
+  const oldestNode = isUsers ? undefined : (adapter?.node ?? manifest.requires?.node);
+  const fault = file ? await interpreterFault(lookup, file, oldestNode) : undefined;
   const source = isOwn && lookup.executable ? 'override' : 'path';
   if (file && !fault) return { command: file, args, env: { ...start?.env, ...drives }, file, source };
   if (fault && source === 'override') throw fault;

@@ -1,5 +1,6 @@
 // The one description of provider.json: it validates folders, and schemas/provider.schema.json is generated from it.
 import { z } from 'zod';
+import { ID_RULE, URL_RULE } from './agent-entry';
 import { ideFields } from './ide/schema';
 import { FieldError } from './provider';
 import { configRootSchema, hooksSchema, terminalSchema } from './terminal-schema';
@@ -10,14 +11,7 @@ const strings = z.array(z.string());
 const variables = z.record(z.string(), z.string());
 const platform = z.enum(['darwin', 'linux', 'win32']);
 
-/** An id becomes a folder's name under `agents/`, so it can hold no separator. */
-export const providerId = z
-  .string()
-  .regex(
-    /^[\p{L}\p{N}][\p{L}\p{N}._ -]*(?<![. ])$/u,
-    'Use letters and digits, with "-", "_", "." or spaces between them.',
-  )
-  .max(100);
+export const providerId = z.string().regex(ID_RULE.pattern, ID_RULE.advice);
 
 const spawn = z.looseObject({
   command: text.describe('A name on PATH or a path. {node} is the Node that VS Code runs on.'),
@@ -29,7 +23,7 @@ const spawn = z.looseObject({
 const remote = {
   url: z
     .string()
-    .regex(/^(wss?|tcp):\/\/./i, 'Use a ws://, wss:// or tcp:// address.')
+    .regex(URL_RULE.pattern, URL_RULE.advice)
     .optional()
     .describe('Where a running ACP agent listens, in place of a command.'),
   headers: variables.optional().describe('HTTP headers for a ws:// or wss:// address.'),
@@ -168,20 +162,10 @@ export const manifestSchema = z.looseObject({
   ...ideFields,
 });
 
-/** An entry of the `muster.agents` setting. */
-export const agentEntrySchema = z.object({
-  name: text.optional(),
-  command: text.optional(),
-  args: strings.optional(),
-  env: variables.optional(),
-  ...remote,
-});
-
 export type Manifest = z.infer<typeof manifestSchema>;
 export type Spawn = z.infer<typeof spawn>;
 export type Setting = z.infer<typeof setting>;
 export type InstallCommand = z.infer<typeof installCommand>;
-export type AgentEntry = z.infer<typeof agentEntrySchema>;
 
 export { FieldError };
 

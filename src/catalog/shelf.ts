@@ -5,6 +5,7 @@ import { messageOf } from '../core/notice';
 import { privateFolder } from '../system/files';
 import type { Catalog } from './catalog';
 import { readTier, type Folder, type TierOptions } from './folders';
+import { readPack } from './pack';
 import { describeProblem, type Problem } from './provider';
 import type { RegistryEntry } from './registry';
 import { combine, type ProviderIndex } from './tiers';
@@ -32,8 +33,10 @@ export class Shelf {
     private readonly changed: () => void,
   ) {
     const problems: Problem[] = [];
-    const root = join(catalog.options.extensionRoot, 'providers');
-    this.builtIn = readTier(root, 'built-in', this.tierOptions(problems)).then((folders) => ({ folders, problems }));
+    const { extensionRoot, pack } = catalog.options;
+    const root = join(extensionRoot, 'providers');
+    const read = pack ? readPack(pack, root, catalog.platform) : readTier(root, 'built-in', this.tierOptions(problems));
+    this.builtIn = read.then((folders) => ({ folders, problems }));
     this.contents = this.read();
   }
 
@@ -59,11 +62,7 @@ export class Shelf {
     problems.push(...builtIn.problems);
     const { registry } = upstream;
     const folders = [...builtIn.folders, ...upstream.folders, ...user];
-    const index = await combine(
-      [...registryFolders(options.home, registry, folders), ...folders],
-      agents ?? {},
-      problems,
-    );
+    const index = combine([...registryFolders(options.home, registry, folders), ...folders], agents ?? {}, problems);
     const lines = problems.map(describeProblem);
     for (const line of lines) if (!this.reported.has(line)) options.log.warn(`Provider not loaded: ${line}`);
     this.reported = new Set(lines);
@@ -86,7 +85,7 @@ export class Shelf {
   }
 
   async reload(): Promise<void> {
-    this.contents = this.contents.then(() => this.read());
+    this.contents = this.contents.catch(() => {}).then(() => this.read());
     await this.contents;
     this.changed();
   }

@@ -37,6 +37,7 @@ export async function providerRow(catalog: Catalog, provider: Provider): Promise
   const hasInstaller = Boolean(manifest.registryId ?? installCommands(manifest, catalog.platform)[0]);
   const ways = await Promise.all(
     waysOf(provider).map(async (way) => {
+      if (await launcher.lacksServer(provider)) return { way, reason: NOT_INSTALLED, installable: hasInstaller };
       const fault = await launcher.fault(provider, way);
       const offersInstall = fault?.notice.actions?.some(({ name }) => name.startsWith('install-'));
       return {

@@ -1,7 +1,8 @@
 // Turns folders, in the order of their tiers, and `muster.agents` into one provider per agent.
+import { checkEntry, type AgentEntry } from './agent-entry';
 import { problemOf, type Folder } from './folders';
 import { FieldError, type Problem, type Provider } from './provider';
-import type { AgentEntry, Manifest, Spawn } from './schema';
+import type { Manifest, Spawn } from './schema';
 
 const isBridged = ({ category }: Manifest) => category === 'ide' || category === 'extension';
 
@@ -90,6 +91,7 @@ function withEntry(base: Provider | undefined, id: string, entry: AgentEntry): P
   return {
     ...provider,
     name: name ?? provider.name,
+    ownChat: command !== undefined && command !== old?.command,
     manifest: { ...provider.manifest, url: address, headers: headers ?? provider.manifest.headers },
     ways: chat || address ? { ...provider.ways, chat: 'acp' } : provider.ways,
     starts: { ...provider.starts, chat },
@@ -115,11 +117,7 @@ export class ProviderIndex {
   }
 }
 
-export async function combine(
-  folders: Folder[],
-  entries: Record<string, unknown>,
-  problems: Problem[],
-): Promise<ProviderIndex> {
+export function combine(folders: Folder[], entries: Record<string, unknown>, problems: Problem[]): ProviderIndex {
   const agents = new Map<string, Provider>();
   const bridged = new Map<string, Provider>();
   const seen = new Map<string, string>();
@@ -143,19 +141,18 @@ export async function combine(
     if (whole) agents.set(lower(whole.id), withOneWay(whole, provider));
     else agents.set(type, { ...provider, id: agents.get(type)?.id ?? provider.id });
   }
-  // An IDE and its vendor's agent can have one type, as Cursor's do. They are two things to the user.
-  const ides = [...bridged].map(([type, ide]) =>
-    agents.has(type) ? { ...ide, id: `${ide.id}-${ide.manifest.category}` } : ide,
-  );
   const known = new ProviderIndex([...agents.values()]);
   for (const [id, entry] of Object.entries(entries)) {
     try {
-      const { agentEntrySchema, check, providerId } = await import('./schema');
-      const provider = withEntry(known.find(id), check(providerId, id), check(agentEntrySchema, entry));
+      const provider = withEntry(known.find(id), id, checkEntry(id, entry));
       agents.set(lower(provider.id), provider);
     } catch (error) {
       problems.push(problemOf(`muster.agents.${id}`, error));
     }
   }
+  // An IDE and its vendor's agent can have one type, as Cursor's do. They are two things to the user.
+  const ides = [...bridged].map(([type, ide]) =>
+    agents.has(type) ? { ...ide, id: `${ide.id}-${ide.manifest.category}` } : ide,
+  );
   return new ProviderIndex([...ides, ...agents.values()].sort((a, b) => (lower(a.name) < lower(b.name) ? -1 : 1)));
 }

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { quote } from 'shell-quote';
 import { registryTarget } from '../../src/catalog/registry';
@@ -81,10 +81,29 @@ describe('providers in VS Code', function () {
     assert.deepEqual(server.requests, []);
   });
 
-  it('offers the demo first to someone with no agent', async () => {
+  it('opens the picker before the shell answers, with the demo first, and then moves no row', async () => {
+    const names = () =>
+      w.quickPickRows.evaluateAll((rows) =>
+        rows
+          .sort((a, b) => a.dataset.index - b.dataset.index)
+          .slice(0, 3)
+          .map((row) => row.querySelector('.label-name').textContent),
+      );
+    // VS Code has read the start-up file by now, so only Muster's own shell learns of this folder.
+    writeFiles(w.home, {
+      '.bashrc': 'PATH=$PATH:~/tools:~/late\nwhile [ -e ~/slow-shell ]; do sleep 0.05; done\n',
+      'slow-shell': '',
+      'late/codex-acp': program,
+    });
     await w.runCommand('Muster: New Chat');
+    await w.quickPickRows.filter({ hasText: /Codex.*Not installed/ }).waitFor();
+    const before = await names();
+    assert.deepEqual(before, ['Demo', 'Claude Code', 'Codex']);
+    rmSync(join(w.home, 'slow-shell'));
+    await w.quickPickRows.filter({ hasText: /Codex.*coding agent/ }).waitFor();
+    assert.deepEqual(await names(), before);
     await w.quickPickRows.filter({ hasText: /Claude Code.*Not installed/ }).waitFor();
-    assert.match(await w.quickPickRows.first().innerText(), /^Demo/);
+    rmSync(join(w.home, 'late/codex-acp'));
     await shot('picker');
     await w.page.keyboard.press('Escape');
   });

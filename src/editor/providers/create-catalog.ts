@@ -8,6 +8,7 @@ import { storedVariables } from './stored-keys';
 export function createCatalog(context: vscode.ExtensionContext, log: Log): Catalog {
   const catalog = new Catalog({
     extensionRoot: context.extensionPath,
+    pack: context.asAbsolutePath('dist/providers.json'),
     home: musterHome(),
     log,
     settings() {

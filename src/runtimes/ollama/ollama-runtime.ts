@@ -6,13 +6,16 @@ import { readSettings } from './settings';
 export class OllamaRuntime implements Runtime {
   constructor(
     private readonly providers: Pick<ProviderDirectory, 'find'>,
-    /** The user's environment, for `OLLAMA_HOST`. */
-    private readonly environment: () => Promise<Record<string, string | undefined>>,
+    /** The provider's environment, for `OLLAMA_HOST`. */
+    private readonly environment: (providerId: string) => Promise<Record<string, string | undefined>>,
   ) {}
 
   async open(context: SessionContext): Promise<Link> {
     const link = new OllamaLink(context, async () => {
-      const [provider, env] = await Promise.all([this.providers.find(context.providerId), this.environment()]);
+      const [provider, env] = await Promise.all([
+        this.providers.find(context.providerId),
+        this.environment(context.providerId),
+      ]);
       return readSettings(provider?.settings ?? {}, env);
     });
     await link.refresh();

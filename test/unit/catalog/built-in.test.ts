@@ -3,25 +3,31 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { providerFiles } from '../../../scripts/provider-files';
 import { readTier } from '../../../src/catalog/folders';
+import { iconFile } from '../../../src/catalog/icons';
 import { readAdapterLock, suits } from '../../../src/catalog/install/adapter';
+import { packProviders, readPack } from '../../../src/catalog/pack';
 import { AGENT_NAMES, agentSetups } from '../../support/agent-setups';
 import { extensionRoot } from '../../support/built';
 import { closeCatalogs, machine } from '../../support/catalog';
+import { tempFolder } from '../../support/temp';
 
 describe('the built-in providers', () => {
   afterEach(closeCatalogs);
 
-  it('all fit the schema, which changes nothing in them', async () => {
+  it('fit the schema on every system, and come out of the build’s pack as they are in their folders', async () => {
+    const root = join(extensionRoot, 'providers');
+    const pack = join(tempFolder({ pack: await packProviders(root) }), 'pack');
     for (const platform of ['linux', 'darwin', 'win32'] as const) {
       const problems = [];
-      const manifests = async (tier) =>
-        (await readTier(join(extensionRoot, 'providers'), tier, { platform, helpers: '', problems })).map(
-          ({ manifest }) => manifest,
-        );
-      const [checked, unchecked] = [await manifests('user'), await manifests('built-in')];
+      const folders = await readTier(root, 'built-in', { platform, helpers: '', problems });
+      const withIcons = await Promise.all(folders.map(async (folder) => ({ ...folder, svg: await iconFile(folder) })));
       assert.deepEqual(problems, []);
-      assert.deepEqual(unchecked, checked);
+      assert.deepEqual(await readPack(pack, root, platform), withIcons);
     }
+  });
+
+  it('are not packed if one is broken', async () => {
+    await assert.rejects(packProviders(tempFolder({ 'x/provider.json': {} })), /provider\.json: type/);
   });
 
   it('all load, each under names of its own and with the icon that it names', async () => {

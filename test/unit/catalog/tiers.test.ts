@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
 import { renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { glance } from '../../../src/catalog/glance';
 import { iconOf } from '../../../src/catalog/icons';
 import { rankProviders } from '../../../src/catalog/ranking';
+import { providerRow } from '../../../src/catalog/status';
 import { closeCatalogs, machine, script, userProvider } from '../../support/catalog';
 import { tempFolder, writeFiles } from '../../support/temp';
 import { until } from '../../support/until';
@@ -37,7 +39,7 @@ describe('provider folders', () => {
       ['/b/provider.json', 'type', 'This field is required.'],
       ['/c/provider.json', 'spawn.args[0]', 'Invalid input: expected string, received number'],
       ['/d/provider.json', 'install[0].command', 'Leave out sudo and set elevation.'],
-      ['/e/provider.json', 'type', 'Use letters and digits, with "-", "_", "." or spaces between them.'],
+      ['/e/provider.json', 'type', 'Use up to 100 letters and digits, with "-", "_", "." or spaces between them.'],
       ['/f/provider.json', 'spawn', 'An ACP agent needs spawn or url.'],
       ['/g/provider.js', undefined, 'boom'],
       ['/h/provider.json', undefined, 'value expected at line 1, column 1'],
@@ -178,6 +180,10 @@ describe('muster.agents', () => {
       'gemini-cli': { command: 'mine', env: { B: '2' } },
       empty: {},
       web: { url: 'http://127.0.0.1:1' },
+      port: { command: 'mine', env: { PORT: 1 } },
+      line: { command: 'mine', args: '--acp' },
+      '../up': { command: 'mine' },
+      bare: 'mine',
     };
     const { catalog, launch, home } = machine({ files: { 'bin/mine': script() }, settings: { agents } });
     const [mine, gemini] = [await launch('mine'), await launch('gemini')];
@@ -186,7 +192,41 @@ describe('muster.agents', () => {
     assert.deepEqual(await launch('far'), { ...agents.far, meta: undefined });
     assert.deepEqual(
       (await catalog.problems()).map(({ file, field }) => `${file} ${field}`),
-      ['muster.agents.empty command', 'muster.agents.web url'],
+      ['empty command', 'web url', 'port env', 'line args', '../up undefined', 'bare undefined'].map(
+        (fault) => `muster.agents.${fault}`,
+      ),
+    );
+  });
+
+  it('takes an entry with only env, or with a command of the user’s own, for every built-in agent', async () => {
+    const files = { 'bin/node': script('echo v18.0.0'), 'own/agent.js': '#!/usr/bin/env node\n' };
+    const { catalog, launch, home, settings } = machine({ files });
+    const all = (await catalog.providers()).filter(({ ways }) => ways.chat === 'acp');
+    const command = join(home, 'own/agent.js');
+    settings.agents = Object.fromEntries(all.map(({ id }) => [id, { command, args: ['--own'], env: { A: id } }]));
+    await catalog.reload();
+    for (const { id } of all) {
+      const started = await launch(id);
+      assert.deepEqual([started.command, started.args[0], started.env.A], [command, '--own', id]);
+    }
+
+    settings.agents = Object.fromEntries(all.map(({ id }) => [id, { env: { A: id } }]));
+    await catalog.reload();
+    for (const { id, starts, ways } of all) {
+      const adjusted = await catalog.provider(id);
+      assert.deepEqual(
+        [adjusted.starts.chat?.command, adjusted.starts.chat?.args, adjusted.ways],
+        [starts.chat?.command, starts.chat?.args, ways],
+      );
+      assert.equal((await catalog.environment(id)).A, id);
+    }
+  });
+
+  it('keeps an IDE apart from an entry of the same id', async () => {
+    const { catalog } = machine({ settings: { agents: { trae: { command: 'mine' } } } });
+    assert.deepEqual(
+      [(await catalog.find('trae'))?.ways, (await catalog.find('trae-ide'))?.ways],
+      [{ chat: 'acp' }, { ide: 'cdp' }],
     );
   });
 });
@@ -197,7 +237,7 @@ describe('the picker’s order', () => {
   async function order(files: object, recent: string[] = []) {
     const { catalog } = machine({ files: { ...files } });
     const providers = (await catalog.providers()).filter(({ ways }) => ways.chat);
-    const reasons = await Promise.all(providers.map(async ({ id }) => [id, await catalog.whyUnavailable(id, 'chat')]));
+    const reasons = await Promise.all(providers.map(async ({ id }) => [id, await catalog.listedReason(id, 'chat')]));
     const { usable, absent } = rankProviders(providers, recent, Object.fromEntries(reasons));
     return [...usable, absent[0]].map(({ id }) => id);
   }
@@ -205,12 +245,49 @@ describe('the picker’s order', () => {
   const installed = { 'bin/auggie': script(), 'bin/claude': script(), 'bin/qwen': script() };
 
   it('starts with the demo for someone with no agent', async () => {
-    assert.deepEqual(await order({}), ['demo', 'ollama', 'claude']);
+    assert.deepEqual(await order({}), ['demo', 'claude']);
   });
 
   it('starts with the last used, then Claude Code, even if that lacks its adapter', async () => {
-    assert.deepEqual(await order(installed), ['claude', 'qwen', 'auggie', 'ollama', 'demo', 'codex']);
+    assert.deepEqual(await order(installed), ['claude', 'qwen', 'auggie', 'demo', 'codex']);
     assert.deepEqual((await order(installed, ['auggie', 'qwen'])).slice(0, 3), ['auggie', 'qwen', 'claude']);
+  });
+
+  it('has a model server among the user’s only if its program or an address for it is known', async () => {
+    const groupOf = async (options) => {
+      const { catalog } = machine(options);
+      assert.equal(await catalog.whyUnavailable('ollama', 'chat'), undefined);
+      return (await providerRow(catalog, await catalog.provider('ollama'))).group;
+    };
+    const host = '127.0.0.1:1';
+    assert.equal(await groupOf({}), 'available');
+    for (const options of [
+      { files: { 'bin/ollama': script() } },
+      { env: { OLLAMA_HOST: host } },
+      { settings: { providers: { ollama: { settings: { host } } } } },
+      { settings: { agents: { ollama: { env: { OLLAMA_HOST: host } } } } },
+    ]) {
+      assert.equal(await groupOf(options), 'ready');
+    }
+  });
+
+  it('is known without a shell, from PATH, Muster’s copies, the settings and the last full look', async () => {
+    const { catalog, env } = machine({
+      files: { ...installed, 'bin/goose.cmd': '', '.muster/agents/codex/installed.json': {} },
+      settings: {
+        agents: { far: { url: 'tcp://127.0.0.1:1' }, mine: { command: '/opt/mine' } },
+        providers: { kimi: { executable: 'k' } },
+      },
+    });
+    const providers = (await catalog.providers()).filter(({ ways }) => ways.chat);
+    const { usable } = rankProviders(providers, [], await glance(catalog, providers, `/no/such:${env.PATH}`, ['amp']));
+    assert.equal(
+      usable
+        .map(({ id }) => id)
+        .sort()
+        .join(' '),
+      'amp auggie claude codex demo far goose kimi mine qwen',
+    );
   });
 
   it('draws a monogram in place of an icon outside the folder', async () => {
