@@ -2,12 +2,14 @@
 exports.inspect = function inspect(page, question, value) {
   /** More outlines than this say nothing. */
   const MAX_MATCHES = 200;
-  const MAX_PROPOSALS = 8;
+  const MAX_PROPOSALS = 12;
+  /** The rarest name of one button may not be that of the next. */
+  const OWN_NAMES = 5;
   const TEXT_CHARS = 80;
   // Generated names, such as list_id_2 and message_07S1Yg, and those of a passing state, do not last.
   const GENERATED = /\d|^(css|sc|jsx)-|[:/[\]]/;
   const PASSING =
-    /^(active|focused|selected|hover(ed)?|visible|hidden|disabled|expanded|collapsed|checked|empty|clickable)$|^(has|is|no|show|hide)-|-hovered$/;
+    /^(active|focused|selected|hover(ed)?|visible|hidden|disabled|expanded|collapsed|checked|empty|clickable)$|^(has|is|no|show|hide)-|-(hovered|loading)$|most-recent/;
   const HASHED = /^([a-z]{4,}_)[\w-]{5,8}$/i;
 
   const quoted = (name, text, operator = '') => `[${name}${operator}=${JSON.stringify(text)}]`;
@@ -60,7 +62,7 @@ exports.inspect = function inspect(page, question, value) {
   if (question === 'pick') {
     const hit = document.elementFromPoint(value.x, value.y);
     if (!hit) return undefined;
-    const selectors = new Set();
+    const selectors = new Set(names(meant(hit)).slice(0, OWN_NAMES));
     for (let element = meant(hit); element && selectors.size < MAX_PROPOSALS; element = element.parentElement) {
       if (!selectors.size || names(element).length) selectors.add(selectorOf(element));
     }

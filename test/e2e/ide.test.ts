@@ -263,6 +263,7 @@ describe('Another IDE', function () {
     const button = (name) => page.getByRole('button', { name });
 
     async function clickInPicture(locator) {
+      await locator.waitFor();
       const { x, y, width, height } = await locator.boundingBox();
       const scale = (await page.getByRole('img', { name: "The IDE's window" }).boundingBox()).width / 1440;
       await page
@@ -284,7 +285,7 @@ describe('Another IDE', function () {
       await here.notification('The wizard').waitFor();
       const manifest = JSON.parse(readFileSync(join(here.home, '.muster/providers/ide/my-ide/provider.json'), 'utf8'));
       assert.deepEqual(manifest.cdpPorts, [9357, 9358]);
-      here.updateSettings(await onlyPorts({ 'my-ide': [other.port] }));
+      here.updateSettings(await onlyPorts({ 'my-ide': [other.port], vscode: [other.port] }));
       await here.runCommand('View: Close All Editors');
     });
 
@@ -293,21 +294,38 @@ describe('Another IDE', function () {
       await here.pick(/^\s*My IDE/);
       page = await here.frameWith('[role="tablist"] + [role="tabpanel"]');
       await page.getByRole('tab', { name: 'Wizard' }).click();
-      const steps = [
-        [theirInput(), '.native-edit-context'],
-        [other.page.locator('.interactive-request p').last(), '.interactive-request'],
-        [other.page.locator('.interactive-response .chat-markdown-part p').last(), '.interactive-response'],
-      ];
-      for (const [element, wanted] of steps) {
-        await clickInPicture(element);
-        await page.getByLabel('Proposed selectors').getByRole('button', { name: wanted }).first().click();
+      async function step(selector, wanted, typed?: string) {
+        const proposal = page.getByLabel('Proposed selectors').getByRole('button', { name: wanted }).first();
+        // A chat that is being drawn moves under the pointer.
+        await until(`the proposal ${wanted}`, async () => {
+          await clickInPicture(other.page.locator(selector).last());
+          return proposal.click({ timeout: 2000 }).then(
+            () => true,
+            () => false,
+          );
+        });
+        if (typed) await page.locator('vscode-textfield input').fill(typed);
         await page.locator('.outline').first().waitFor();
         await shot('console-wizard');
         await button('Use This Selector').click();
       }
-      for (let optional = 0; optional < 3; optional++) await button('Skip').click();
+      await step('.interactive-input-editor .view-lines', '.native-edit-context');
+      await step('.interactive-request p', '.interactive-request');
+      await step('.interactive-response .chat-markdown-part p', '.interactive-response');
+      await sendThere('hold');
+      await other.page.locator('.chat-response-loading', { hasText: 'The first half' }).waitFor();
+      await step('.chat-execute-toolbar .codicon-stop-circle', '.codicon-stop-circle');
+      await other.page.keyboard.press('F7');
+      await repliedThere('The second half');
+      await sendThere('deploy');
+      await step(
+        '.chat-confirmation-widget-title:has-text("Deploy to production?")',
+        /chat-confirmation-widget-container|chat-tool-invocation-part/,
+      );
+      await step('.chat-buttons .monaco-text-button', '.monaco-text-button', '.chat-buttons .monaco-text-button');
       await button('Write Provider').click();
-      await page.getByLabel('Result').getByText('"content": "reloaded"').waitFor();
+      await page.getByLabel('Result').getByText('"content": "deploy"').waitFor();
+      await page.getByLabel('Result').getByText('"status": "waiting_approval"').waitFor();
       await here.page.locator('.tab', { hasText: 'scripts.js' }).waitFor();
     });
 
@@ -332,6 +350,9 @@ describe('Another IDE', function () {
     it('asks before each step of the checklist that changes something', async () => {
       await page.getByRole('tab', { name: 'Verify' }).click();
       await button('Run Checklist').click();
+      await here.dialog.getByText('Answer the open approval with “Skip”').waitFor();
+      await here.dialog.getByRole('button', { name: 'Run' }).click();
+      await repliedThere();
       for (const [question, answer] of [
         ['Move the focus', 'Skip'],
         ['Send “Reply', 'Run'],
@@ -343,6 +364,22 @@ describe('Another IDE', function () {
       await shot('console-verify');
       await page.getByText('The chat shows the prompt.').waitFor();
       assert.equal(await page.getByRole('img', { name: 'failed' }).count(), 0);
+    });
+
+    it("edits a built-in provider's scripts in a copy, which saving reloads", async () => {
+      await here.runCommand('View: Close All Editors');
+      await here.runCommand('Muster: Provider Console');
+      await here.pick(/^\s*Visual Studio Code/);
+      page = await here.frameWith('h1:text-is("Visual Studio Code")');
+      await button('Edit Scripts').click();
+      await here.page.locator('.editor-instance .view-line', { hasText: 'vscode-chat' }).click();
+      await here.page.keyboard.press('ControlOrMeta+End');
+      await here.page.keyboard.insertText('throw 4711;');
+      await here.page.locator('.editor-instance .view-line', { hasText: '4711' }).waitFor();
+      await here.page.keyboard.press('ControlOrMeta+S');
+      await page.getByRole('alert').getByText('4711').waitFor();
+      await shot('console-edit');
+      assert.match(readFileSync(join(here.home, '.muster/providers/ide/vscode/scripts.js'), 'utf8'), /throw 4711;/);
     });
   });
 });

@@ -108,7 +108,7 @@ export class Inspector {
         `Pick the chat's elements in ${frame.parentId ? 'the content of its webview' : "the extension's webview"}.`,
       );
     }
-    const root = (await this.inspect(frame, 'area', [input, user, assistant])) as string;
+    const root = (await this.inspect(frame, 'area', [input, user, assistant, busy, approval])) as string;
     const asks = approval || buttons ? { area: approval, buttons: buttons ?? 'button, [role="button"]' } : undefined;
     const chat = {
       webview: webview && true,
