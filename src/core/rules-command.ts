@@ -9,10 +9,12 @@ const WINDOWS_SYNTAX = /[%^\\@\u2018-\u201f]|['"][^]*[;|&<>$(\n]/;
 /** A reader cannot see these, and some shells end a command at them. */
 const UNSEEN = /[\0-\x08\x0b-\x1f\x7f\u0085\u2028\u2029]/;
 const SHELL = /^(?:(?:\/usr)?\/bin\/)?(?:ba|z|da)?sh$/;
+/** Stands for a pattern's `*`. No line that can be allowed holds it, so a quoted `*` can mean itself. */
+const ANY = '\0';
 const ASSIGNMENT = /^\w+=/;
 /** Words after which another command follows. */
 const RUNS_ANOTHER = new Set(
-  'sudo doas env command builtin exec eval time nice nohup timeout stdbuf xargs watch find npx sh bash zsh dash fish cmd pwsh powershell if then elif else while until do'.split(
+  'sudo doas env command builtin exec eval time nice nohup timeout stdbuf xargs watch find npx bunx wsl sh bash zsh dash fish cmd pwsh powershell if then elif else while until do'.split(
     ' ',
   ),
 );
@@ -24,6 +26,9 @@ export interface ParsedCommand {
   exact: boolean;
 }
 
+/** On Windows a backslash is most likely part of a path. */
+const withSlashes = (line: string, windows: boolean): string => (windows ? line.replace(/\\(?!["'])/g, '/') : line);
+
 export function parseCommand(line: string, windows = false): ParsedCommand {
   let exact = line.length <= MAX_COMMAND_CHARS && !UNSEEN.test(line) && !(windows && WINDOWS_SYNTAX.test(line));
   const parts: string[][] = [[]];
@@ -32,7 +37,8 @@ export function parseCommand(line: string, windows = false): ParsedCommand {
     if (word !== undefined) parts.at(-1)?.push(word);
     word = undefined;
   };
-  for (const [, operator, space, single, double, escaped, plain] of line.slice(0, MAX_COMMAND_CHARS).matchAll(TOKEN)) {
+  const tokens = withSlashes(line.slice(0, MAX_COMMAND_CHARS), windows).matchAll(TOKEN);
+  for (const [, operator, space, single, double, escaped, plain] of tokens) {
     const unknown = plain !== undefined && SHELL_SYNTAX.test(plain);
     const substitutes = double !== undefined && /[$`]/.test(double);
     if (unknown || substitutes || escaped === '\n' || double?.includes('\\\n')) exact = false;
@@ -66,33 +72,40 @@ export function commandsWithin(words: string[]): string[][] {
     0,
     words.findIndex((word) => !ASSIGNMENT.test(word)),
   );
-  if (!RUNS_ANOTHER.has(programName(words[start] ?? ''))) return [from(start)];
+  if (!RUNS_ANOTHER.has(programName(words[start] ?? '').toLowerCase())) return [from(start)];
   const scripts = words.filter((word) => /\s/.test(word)).flatMap((word) => parseCommand(word).parts);
   const shorter = scripts.filter((script) => script.join(' ').length < words.join(' ').length);
   return [...words.map((_, index) => from(index)), ...shorter.flatMap(commandsWithin)];
 }
 
-/** Whether `items` are what `pattern` describes, where a `*` stands for any number of them. It never backtracks far. */
+/** Whether `items` are what `pattern` describes, where `ANY` stands for any number of them. It never backtracks far. */
 function fits(pattern: ArrayLike<string>, items: ArrayLike<string>, same: (a: string, b: string) => boolean): boolean {
   let [at, star, resume] = [0, -1, 0];
   for (let item = 0; item < items.length;) {
-    if (pattern[at] === '*') [star, resume] = [at++, item];
+    if (pattern[at] === ANY) [star, resume] = [at++, item];
     else if (at < pattern.length && same(pattern[at]!, items[item]!)) [at, item] = [at + 1, item + 1];
     else if (star < 0) return false;
     else [at, item] = [star + 1, ++resume];
   }
-  while (pattern[at] === '*') at++;
+  while (pattern[at] === ANY) at++;
   return at === pattern.length;
 }
 
-/** A `*` alone stands for any number of words, and within a word for any characters. */
-export const matchesCommand = (pattern: string[], words: string[]): boolean =>
+const fitsWords = (pattern: string[], words: string[]): boolean =>
   fits(pattern, words, (wanted, word) => fits(wanted, word, (a, b) => a === b));
 
+const wordsOf = (pattern: string, windows = false): string[] => parseCommand(pattern, windows).parts[0] ?? [];
+
+/** For allowing: a `*` alone stands for any number of words, within a word for any characters, and quoted for itself. */
+export function matchesCommand(pattern: string, words: string[], windows = false): boolean {
+  const marked = withSlashes(pattern, windows).replace(TOKEN, (token) => (token === '*' ? ANY : token));
+  return fitsWords(wordsOf(marked), words);
+}
+
 /** For refusing: in any letter case, by any path to the program, and whatever follows. */
-export function beginsLike(pattern: string[], words: string[], { gaps = false } = {}): boolean {
-  const [program = '', ...rest] = pattern;
-  const loose = [programName(program), ...rest.flatMap((word) => (gaps ? ['*', word] : word)), '*'];
+export function beginsLike(pattern: string, words: string[], { gaps = false, windows = false } = {}): boolean {
+  const [program = '', ...rest] = wordsOf(pattern, windows).map((word) => word.replaceAll('*', ANY));
+  const loose = [programName(program), ...rest.flatMap((word) => (gaps ? [ANY, word] : word)), ANY];
   const lower = (all: string[]) => all.map((word) => word.toLowerCase());
-  return matchesCommand(lower(loose), lower(words));
+  return fitsWords(lower(loose), lower(words));
 }

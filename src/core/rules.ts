@@ -1,23 +1,10 @@
 import picomatch from 'picomatch';
 import type { ToolKind } from './items';
 import { beginsLike, commandsWithin, matchesCommand, parseCommand } from './rules-command';
+import { SHELL_KINDS, TOOL_KINDS } from './tool-kinds';
 
 const ACTIONS = ['allow', 'ask', 'deny'] as const;
-const KINDS: ToolKind[] = [
-  'read',
-  'edit',
-  'delete',
-  'move',
-  'search',
-  'execute',
-  'think',
-  'fetch',
-  'switch_mode',
-  'other',
-];
 const FIELDS = ['action', 'kind', 'command', 'path', 'provider', 'folder'];
-/** Agents file some shell commands under what they do. Any other tool's `command` is not run by a shell here. */
-const SHELL_KINDS: ToolKind[] = ['execute', 'read', 'search'];
 const ABSOLUTE = /^([\\/]|[a-z]:[\\/]|~($|[\\/]))/i;
 
 export interface Rule {
@@ -60,8 +47,8 @@ function readRule(value: unknown): Rule | string {
   }
   const rule = fields as Partial<Rule>;
   if (!rule.action || !ACTIONS.includes(rule.action)) return 'needs an "action" of allow, ask or deny';
-  if (rule.kind && !KINDS.includes(rule.kind))
-    return `has the kind "${rule.kind}", which is not one of ${KINDS.join(', ')}`;
+  if (rule.kind && !TOOL_KINDS.includes(rule.kind))
+    return `has the kind "${rule.kind}", which is not one of ${TOOL_KINDS.join(', ')}`;
   if (!rule.kind && !rule.command && !rule.path) return 'needs a "kind", a "command" or a "path"';
   if (rule.folder && !ABSOLUTE.test(rule.folder)) return 'needs a full path as its "folder"';
   if (rule.command && !isCommandPattern(rule.command)) return 'needs a single plain command as its "command"';
@@ -99,12 +86,13 @@ export const describeRule = ({ action, kind, command, path, provider, folder }: 
 function pathMatcher({ path = '', action }: Rule, { folder, home, windows }: Subject): (file: string) => boolean {
   const strict = action === 'allow';
   const written = (windows ? path.replaceAll('\\', '/') : path).replace(/(?<=.)\/+$/, '');
-  const [, start = '', rest = ''] = /^(~\/|~$|\.\/|\.$|\/|[a-z]:\/)?(.*)/is.exec(written) ?? [];
+  const [, start = '', rest = ''] = /^(~\/|~$|(?:\.\.?(?:\/|$))+|\/|[a-z]:\/)?(.*)/is.exec(written) ?? [];
   const anywhere = !start && (!rest.includes('/') || rest.startsWith('**/'));
   const glob = (anywhere ? `**/${rest}` : rest) || '**';
   const nocase = !strict || windows;
   const matches = picomatch([glob, `${glob}/**`], { dot: true, nocase, nonegate: true, windows: false });
-  const base = start.startsWith('~') ? `${home}/` : /^[^.]/.test(start) ? start : `${folder}/`;
+  const from = (start.match(/\.\./g) ?? []).reduce((below) => below.replace(/\/[^/]*$/, ''), folder);
+  const base = start.startsWith('~') ? `${home}/` : /^[^.]/.test(start) ? start : `${from}/`;
   const fold = (text: string) => (nocase ? text.toLowerCase() : text);
   return (file) =>
     fold(file).startsWith(fold(base))
@@ -112,18 +100,16 @@ function pathMatcher({ path = '', action }: Rule, { folder, home, windows }: Sub
       : anywhere && !strict && matches(file.slice(1));
 }
 
-const wordsOf = (pattern: string): string[] => parseCommand(pattern).parts[0] ?? [];
-
 /** Deny wins over ask, and ask over allow. Allowing takes certainty about all of a call, and refusing does not. */
 export function judge(rules: Rule[], subject: Subject): Verdict {
-  const { kind, command, paths, suspects } = subject;
-  const parsed = command === undefined ? undefined : parseCommand(command, subject.windows);
+  const { kind, command, paths, suspects, windows } = subject;
+  const parsed = command === undefined ? undefined : parseCommand(command, windows);
   const runs = parsed?.parts.flatMap(commandsWithin) ?? [];
   const ofKind = rules.filter((rule) => !rule.kind || rule.kind === kind || (rule.kind === 'execute' && parsed));
 
   const touches = (rule: Rule, gaps = false) =>
     (!rule.path || [...paths, ...suspects].some(pathMatcher(rule, subject))) &&
-    (!rule.command || runs.some((words) => beginsLike(wordsOf(rule.command!), words, { gaps })));
+    (!rule.command || runs.some((words) => beginsLike(rule.command!, words, { gaps, windows })));
   const denying = ofKind.find((rule) => rule.action === 'deny' && touches(rule));
   if (denying) return { action: 'deny', rules: [denying] };
   // `git -C x push` may well be what a rule against `git push` means, and `git stash push` may not: the user knows.
@@ -138,10 +124,10 @@ export function judge(rules: Rule[], subject: Subject): Verdict {
     const each = paths.length > 0 ? paths.map((path) => [path]) : [[]];
     reasons = each.map((files) => allowing.find((rule) => !rule.command && covers(rule, files)));
   } else if (parsed?.exact && SHELL_KINDS.includes(kind)) {
-    // A command's list of files is the agent's guess, so a path alone never allows one.
+    // A command's list of files is the agent's guess, so a rule with a path never allows one.
     const permits = (rule: Rule, words: string[]) =>
-      rule.command ? matchesCommand(wordsOf(rule.command), words) : rule.kind === 'execute' && !rule.path;
-    reasons = parsed.parts.map((words) => allowing.find((rule) => permits(rule, words) && covers(rule, paths)));
+      !rule.path && (rule.command ? matchesCommand(rule.command, words, windows) : rule.kind === 'execute');
+    reasons = parsed.parts.map((words) => allowing.find((rule) => permits(rule, words)));
   }
   return reasons.every((rule) => rule !== undefined)
     ? { action: 'allow', rules: [...new Set(reasons)] }

@@ -30,14 +30,27 @@ async function rulesFor({ state }: Session, rules: Rule[]): Promise<Rule[]> {
   return rules.filter((_, index) => applying[index]);
 }
 
+/** Each word of a command line as a path: from the folder, and from wherever a `cd` before it has led. */
+function mentionedIn(parts: string[][], folder: string): string[] {
+  let current = folder;
+  const paths = parts.flatMap((words) => {
+    const names = words.map((word) => expandHome(word.replace(/^-[\w-]*=/, '')));
+    const found = [folder, current].flatMap((from) => names.map((name) => pathFrom(from, name)));
+    if (/^(cd|pushd|set-location)$/i.test(words[0] ?? ''))
+      current = resolve(current, names.slice(1).at(-1) ?? homedir());
+    return found;
+  });
+  return [...new Set(paths)];
+}
+
 export async function subjectOf(tool: ToolCall, cwd: string): Promise<Subject> {
   const windows = process.platform === 'win32';
   const [folder, home] = await Promise.all([realPathOf(cwd), realPathOf(homedir())]);
   const named = pathsOf(tool, folder);
-  const words = parseCommand(tool.command ?? '', windows).parts.flat();
+  const { parts } = parseCommand(tool.command ?? '', windows);
   // Merely looking at a path on another Windows machine hands it the user's credentials.
   const real = async (path: string) => (/^[\\/]{2}/.test(path) && windows ? path : realPathOf(path));
-  const mentioned = words.map((word) => pathFrom(folder, expandHome(word.replace(/^-[\w-]*=/, ''))));
+  const mentioned = mentionedIn(parts, folder);
   const [paths, behind] = await Promise.all([Promise.all(named.map(real)), Promise.all(mentioned.map(real))]);
   return {
     kind: tool.toolKind,

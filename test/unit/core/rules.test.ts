@@ -23,6 +23,9 @@ describe('rules for commands', () => {
       'npm run test:unit',
       'echo "a && b" \'$(x)\' \\>',
       "/bin/bash -lc 'git status && ls'",
+      `/bin/zsh -lc "git log --format='%h %s' HEAD~3 | echo 'it'\\''s'"`,
+      'echo "two\nlines # and; more"',
+      'ls &&\n  git status',
     ],
     ask: [
       '',
@@ -42,6 +45,14 @@ describe('rules for commands', () => {
       'ls\rtouch x',
       'ls \\\nx',
       'PAGER=x git status',
+      'env PAGER=x git status',
+      'export PATH=.; git status',
+      'cd .. && git status',
+      'ls |& touch x',
+      'ls || touch x',
+      "echo <<'END'\nls\nEND",
+      "bash -lc 'ls > x'",
+      'bash -lc "ls \\$(touch x)"',
       './git status',
       'npm run test:unit extra',
       'git commit -m x',
@@ -64,6 +75,9 @@ describe('rules for commands', () => {
       'ls $(rm x)',
       'ls "$(rm x)"',
       'git push > log',
+      'cd app && git push 2>&1 | tail',
+      'ls & rm x',
+      'git \\\n  push',
       "sh -c 'rm x'",
       "sudo sh -c 'ls; rm x'",
       'if true; then rm x; fi',
@@ -102,6 +116,37 @@ describe('rules for commands', () => {
     );
   });
 
+  it('refuses on Windows by any path to the program and behind its shells', () => {
+    const denying = [...rules, { action: 'deny', command: '.\\deploy.ps1' }];
+    const commands = [
+      'C:\\Git\\cmd\\git.exe push',
+      '& "C:\\Program Files\\Git\\cmd\\git.exe" push',
+      'PowerShell.exe -NoProfile -Command "git status; git push"',
+      'CMD /c git push',
+      'wsl git push',
+      'cd app; .\\scripts\\deploy.ps1',
+    ];
+    assert.deepEqual(
+      commands.filter((command) => onCommand(denying, command, { windows: true }) !== 'deny'),
+      [],
+    );
+  });
+
+  it('allows by a quoted star only a star', () => {
+    const stars = ["rm '*'", 'find . -name "*.ts"', 'cat \\*'].map(allow);
+    const commands = ['rm *', 'rm -rf src', "find . -name '*.ts'", 'find . -name a.ts', 'cat a'];
+    assert.deepEqual(
+      commands.map((command) => onCommand(stars, command)),
+      ['allow', 'ask', 'allow', 'ask', 'ask'],
+    );
+    assert.equal(onCommand([{ action: 'deny', command: "cat '*.pem'" }], 'cat key.pem'), 'deny');
+  });
+
+  it("does not allow a command by the agent's list of its files", () => {
+    const inSource = [{ ...allow('cat *'), path: './src' }];
+    assert.equal(onCommand(inSource, 'cat src/a ../secret', { paths: ['/work/[app]/src/a'] }), 'ask');
+  });
+
   it('names each rule that took part', () => {
     const verdict = judge(rules, { ...HERE, kind: 'execute', command: 'git status && ls && ls' });
     assert.deepEqual(verdict.rules.map(describeRule), ['allow "git status"', 'allow "ls *"']);
@@ -137,6 +182,18 @@ describe('rules for paths', () => {
     assert.equal(onFiles(rules, '/work/[app]/src/a.ts', '/work/[app]/a.md'), 'allow');
     assert.equal(onFiles(rules, '/work/[app]/src/a.ts', '/work/[app]/a.ts'), 'ask');
     assert.equal(onFiles(rules), 'ask');
+  });
+
+  it('reads a pattern that starts above the folder', () => {
+    const above = [
+      { action: 'deny', path: '../secrets' },
+      { action: 'allow', path: './../lib/' },
+    ];
+    const files = ['/work/secrets/a', '/work/lib/a', '/work/[app]/lib/a', '/lib/a'];
+    assert.deepEqual(
+      files.map((file) => onFiles(above, file)),
+      ['deny', 'allow', 'ask', 'ask'],
+    );
   });
 
   it('reads Windows paths', () => {
@@ -179,7 +236,12 @@ describe('modes', () => {
     'may not ask': ['auto', 'acceptEdits', 'autoEdit', 'agent', 'build', 'workspace-write'].map(mode),
     bypasses: ['bypassPermissions', 'yolo', 'agent-full-access', 'https://a.example/modes#autopilot']
       .map(mode)
-      .concat({ id: 'allow_all', value: 'on' }),
+      .concat(
+        { id: 'allow_all', value: 'on' },
+        { id: 'auto_approve', value: true },
+        { id: 'p', name: 'Brave Mode', value: true },
+        { ...mode('3'), choices: [{ value: '3', name: 'Full Access' }] },
+      ),
   };
   it("tells the main agents' modes apart", () => {
     for (const [kind, options] of Object.entries(expected))

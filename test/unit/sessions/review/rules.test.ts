@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { describeRule } from '../../../../src/core/rules';
+import { describeRule, judge } from '../../../../src/core/rules';
 import { suggestRules } from '../../../../src/core/rules-suggest';
+import { subjectOf } from '../../../../src/sessions/review/apply-rules';
 import { RulesObserver } from '../../../../src/sessions/review/rules-observer';
 import { acpWindow } from '../../../support/acp-window';
 import { quietLog } from '../../../support/stored';
@@ -114,6 +115,17 @@ describe('rules in sessions', () => {
     assert.deepEqual([await modeOfNew('scripted'), await modeOfNew('second')], ['auto', 'default']);
     await session.setOption(id, 'default');
     await warned(undefined);
+  });
+
+  it('follows a `cd` to the files that a command names', async () => {
+    const rules = [
+      { action: 'allow', kind: 'execute' },
+      { action: 'deny', path: './app/keys' },
+    ];
+    const verdict = async (command) =>
+      judge(rules, await subjectOf({ toolKind: 'execute', command, locations: [], content: [] }, tempFolder())).action;
+    const commands = ['cd app && cat keys/a', 'cd app/src; cd ..; cat keys/a', 'cd lib && cat keys/a'];
+    assert.deepEqual(await Promise.all(commands.map(verdict)), ['deny', 'deny', 'allow']);
   });
 
   it('suggests only rules that would answer the request', () => {
