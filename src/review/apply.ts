@@ -102,11 +102,26 @@ export async function planChanges({ store, folder, buffers }: Workplace, steps: 
     if (!sameContent(...write.disk) || (write.unsaved && !sameBytes(...write.unsaved))) plan.writes.push(write);
   }
 
-  await inBatches([...chainsOf(steps)], ([path, chain]) =>
+  const chains = chainsOf(steps);
+  await inBatches([...chains], ([path, chain]) =>
     planFile(path, chain).catch(
       (error) => void plan.conflicts.push({ path, reason: messageOf(error), wanted: chain.at(-1)?.after }),
     ),
   );
+  return spareMoved(plan, chains);
+}
+
+/** A file that is being moved stays where it is if it cannot go to its new place. */
+function spareMoved({ writes, conflicts }: Plan, chains: Map<string, Step[]>): Plan {
+  const blocked = new Map(
+    conflicts.flatMap(({ path, wanted }) => (wanted && !chains.get(path)?.[0]?.before ? [[wanted.id, path]] : [])),
+  );
+  const plan: Plan = { writes: [], conflicts: [...conflicts] };
+  for (const write of writes) {
+    const target = !write.disk[1] && blocked.get(chains.get(write.path)?.at(-1)?.before?.id ?? '');
+    if (target) plan.conflicts.push({ path: write.path, reason: `it cannot be moved to ${target}` });
+    else plan.writes.push(write);
+  }
   return plan;
 }
 

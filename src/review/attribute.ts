@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { USER, type Claims } from './claims';
-import { changesBetween, type CountedChange } from './compare';
+import { changesBetween, renamesBetween, type CountedChange } from './compare';
 import { statOf } from './disk';
 import { inBatches } from './queue';
 import type { Snapshot, Snapshots } from './snapshots';
@@ -42,16 +42,19 @@ export async function attribute(snapshots: Snapshots, claims: Claims, span: Span
   const claimantsOf = await claims.since(before.at);
   const repositories = Object.keys({ ...before.heads, ...after.heads });
   const moved = repositories.filter((prefix) => before.heads[prefix] !== after.heads[prefix]);
-  const mayBeRenamed = changes.some((change) => !change.after);
+  const mayHaveRenames = changes.some((change) => !change.after) && changes.some((change) => !change.before);
+  const renames = mayHaveRenames ? await renamesBetween(snapshots.store, before.tree, after.tree) : undefined;
 
   async function doubtOf({ path, before: existed }: CountedChange): Promise<Doubt | undefined> {
-    const claimants = claimantsOf(join(snapshots.folder, path));
+    // Were only the old name left out, undoing the new one would delete the file.
+    const names = [path, renames?.get(path) ?? []].flat();
+    const claimants = names.flatMap((name) => claimantsOf(join(snapshots.folder, name)));
     if (claimants.includes(USER)) return 'saved';
     if (claimants.some((who) => who !== sessionId)) return 'session';
-    if (moved.some((prefix) => path.startsWith(prefix))) return 'head';
+    if (moved.some((prefix) => names.some((name) => name.startsWith(prefix)))) return 'head';
     if (span.unwatched) return 'unwatched';
     // Moved here from where snapshots do not look: deleting it would delete the only copy.
-    const born = existed || mayBeRenamed ? undefined : (await statOf(snapshots.folder, path))?.birthtimeMs;
+    const born = existed || renames?.has(path) ? undefined : (await statOf(snapshots.folder, path))?.birthtimeMs;
     return born && born < before.at - CLOCK_SLACK_MS ? 'older' : undefined;
   }
 

@@ -18,8 +18,13 @@ function versionOf(path: string, gitMode: string, id: string, { modes, umask }: 
   return { id, mode: Object.hasOwn(modes, path) ? modes[path]! : usualMode(Boolean(mode & 0o100), umask) };
 }
 
-/** What changed between two snapshots, of which the second was just taken. */
-export async function changesBetween({ store, folder }: Snapshots, from: string, to: string): Promise<CountedChange[]> {
+/** What changed between two snapshots, of which the second was just taken. `revealed` adds files that came into view. */
+export async function changesBetween(
+  { store, folder }: Snapshots,
+  from: string,
+  to: string,
+  { revealed = false } = {},
+): Promise<CountedChange[]> {
   if (from === to) return [];
   const [listed, manifests] = await Promise.all([
     store.git(['diff-tree', '-r', '-z', '--no-renames', '--raw', '--numstat', from, to]),
@@ -38,11 +43,18 @@ export async function changesBetween({ store, folder }: Snapshots, from: string,
   }).filter(({ path }) => path !== MANIFEST);
 
   // A file that only came into view was not made, and undoing that would delete it. Nor was one that left it deleted.
-  const wasHidden = new Set([...older.large, ...(await ignoredBefore(store, changes))]);
+  const wasHidden = new Set(revealed ? [] : [...older.large, ...(await ignoredBefore(store, changes))]);
   const real = await inBatches(changes, async ({ path, before, after }) =>
     after ? Boolean(before) || !wasHidden.has(path) : !(await statOf(folder, path)),
   );
   return changes.filter((_, index) => real[index]);
+}
+
+/** The old path of each file that was renamed between two snapshots, by its new one. */
+export async function renamesBetween(store: ObjectStore, from: string, to: string): Promise<Map<string, string>> {
+  const listed = await store.git(['diff-tree', '-r', '-z', '-M', '--diff-filter=R', '--name-status', from, to]);
+  const entries = entriesOf(listed);
+  return new Map(entries.flatMap((path, index) => (index % 3 === 2 ? [[path, entries[index - 1]!]] : [])));
 }
 
 /** The new files that a `.gitignore` covered before it changed. */

@@ -13,8 +13,10 @@ import { ignoredBeside, LIMITS, scan, TooBig, type Scan } from './scan';
 
 /** The one entry of a snapshot that is no file of the folder. */
 export const MANIFEST = '.muster-snapshot';
-/** A file can vanish while git reads it, which one more try cures. The last starts from an empty index. */
-const ATTEMPTS = 3;
+/** A file can vanish while git reads it, which another try cures. */
+const ATTEMPTS = 5;
+/** This try starts from an empty index, which cures a damaged one. A file can vanish during it too. */
+const AFRESH = 3;
 
 /** What a git tree cannot hold. */
 export interface Manifest {
@@ -100,7 +102,7 @@ export class Snapshots {
   private async captureWithRetries(): Promise<Omit<Snapshot, 'at'>> {
     for (let attempt = 1; ; attempt++) {
       try {
-        return await this.capture((this.indexed ??= await this.load(attempt === ATTEMPTS)));
+        return await this.capture((this.indexed ??= await this.load(attempt === AFRESH)));
       } catch (error) {
         this.indexed = this.last = undefined;
         if (/did not end within|printed more than/.test(String(error)))

@@ -97,7 +97,7 @@ export class Worktrees {
     if (!record) throw new Failure(`The worktree ${path} is gone.`);
     const snapshots = this.parts.snapshotsOf(path);
     const { tree } = await snapshots.take();
-    const since = await changesBetween(snapshots, record.applied, tree);
+    const since = await changesBetween(snapshots, record.applied, tree, { revealed: true });
     const changes = [...chainsOf([...record.owed, ...since]).values()].flat();
     const [manifest] = await snapshots.store.readBytes([`${tree}:${MANIFEST}`]);
     const { large } = JSON.parse(String(manifest)) as Manifest;

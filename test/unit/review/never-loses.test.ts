@@ -42,8 +42,8 @@ async function play(steps) {
   const linesIn = (place, text) => (text?.match(/^user \d+$/gm) ?? []).map((line) => `${line} in ${place}`);
   const unsavedLines = () => [...unsaved].flatMap(([file, text]) => linesIn(`unsaved ${file}`, text));
   const usersLines = () => [...FILES.flatMap((file) => linesIn(file, onDisk(file))), ...unsavedLines()];
-  /** The old side of a conflict can copy a saved line into unsaved text, from which Redo takes it out again. */
-  const copies = new Set();
+  /** For each undo, the saved lines that it copied into unsaved text as a side of a conflict. Its Redo takes them out. */
+  const copies = [];
   let [written, turns] = [0, 0];
 
   function edited(text, { at, how }, who) {
@@ -69,7 +69,7 @@ async function play(steps) {
         await p.claims.add(join(p.folder, step.meanwhile.file), USER);
       });
     } else if (turns > 0) {
-      const [had, whole] = [usersLines(), [everything(p.folder), [...unsaved]]];
+      const [had, whole] = [usersLines(), [everything(p.folder), new Map(unsaved)]];
       const { pending, undos } = await p.review.read();
       const trusted = pending.filter(({ doubt }) => !doubt).map(({ path }) => path);
       if (step.does === 'rewind' || step.does === 'undo and redo') await p.rewind(step.pick % turns);
@@ -80,14 +80,24 @@ async function play(steps) {
         const ref = hunks[step.pick % hunks.length]?.ref;
         if (ref) await (step.does === 'undo hunk' ? p.review.undoHunk(ref) : p.review.keepHunk(ref));
       }
-      for (const line of unsavedLines()) if (!had.includes(line)) copies.add(line);
-      const has = usersLines();
-      const lost = had.filter((line) => !has.includes(line) && !copies.has(line));
+      const isUndo = (await p.review.read()).undos.length > undos.length;
+      if (isUndo) copies[undos.length] = unsavedLines().filter((line) => !had.includes(line));
+      const [has, mayGo] = [usersLines(), (step.does === 'redo' && copies[undos.length - 1]) || []];
+      const lost = had.filter((line) => !has.includes(line) && !mayGo.includes(line));
       assert.deepEqual(lost, [], `"${step.does}" lost lines of the user's`);
-      if (step.does === 'undo and redo' && (await p.review.read()).undos.length > undos.length) {
+      if (step.does === 'undo and redo' && isUndo) {
         // A file that has come back is not deleted again while its editor holds unsaved text.
-        const spared = (await p.review.redo()).conflicts.some(({ reason }) => reason === 'it has unsaved text');
-        if (!spared) assert.deepEqual([everything(p.folder), [...unsaved]], whole);
+        const [undone, undoneText] = [everything(p.folder), new Map(unsaved)];
+        for (const { path, reason } of (await p.review.redo()).conflicts) {
+          assert.deepEqual([reason, whole[0][path]], ['it has unsaved text', undefined]);
+          whole[0][path] = undone[path];
+          whole[1].set(join(p.folder, path), undoneText.get(join(p.folder, path)));
+        }
+        assert.deepEqual([everything(p.folder), unsaved], whole);
+        assert.deepEqual(
+          had.filter((line) => !usersLines().includes(line)),
+          [],
+        );
       }
     }
   }

@@ -6,6 +6,7 @@ import {
   mkdirSync,
   readdirSync,
   renameSync,
+  rmSync,
   statSync,
   symlinkSync,
   utimesSync,
@@ -170,6 +171,34 @@ describe('snapshots', () => {
       const [first, second] = await Promise.all([a.snapshots.take(), b.snapshots.take()]);
       assert.equal(first.tree, second.tree);
     }
+  });
+
+  it('keeps two windows right while the store is pruned and their shared indexes are replaced or expire', async () => {
+    const a = project(Object.fromEntries([1, 2, 3, 4, 5].map((n) => [`file${n}`, `${n}`])));
+    await a.turn({ file1: 'first' });
+    const b = project({}, { folder: a.folder, root: a.root, id: 's2' });
+    const shared = () => readdirSync(a.store.path).filter((name) => name.startsWith('sharedindex.'));
+    const upkeep = [
+      () => prune(a.root),
+      () => shared().forEach((name) => rmSync(join(a.store.path, name))),
+      () => prune(a.root, Date.now() + 2 * DAY_MS),
+    ];
+    for (const [round, between] of upkeep.entries()) {
+      await Promise.all([a.snapshots.idle(), b.snapshots.idle()]);
+      assert.notDeepEqual(shared(), []);
+      const start = everything(a.folder);
+      const running = between();
+      // Two days on, nothing has an hour's grace, so that pruning must not overlap.
+      if (round === 2) await running;
+      const work = { file2: `round ${round}`, file3: null, [`new${round}`]: 'new' };
+      const [files] = await Promise.all([b.turn(work), a.snapshots.take(), running]);
+      assert.deepEqual(pathsOf(files), Object.keys(work));
+      assert.equal((await a.snapshots.take()).tree, (await b.snapshots.take()).tree);
+      await b.rewind();
+      assert.deepEqual(everything(a.folder), start);
+    }
+    await a.rewind();
+    assert.equal(a.read('file1'), '1');
   });
 
   it('gets over a damaged index, and never stores the store', async () => {

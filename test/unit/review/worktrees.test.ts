@@ -69,6 +69,14 @@ describe('worktrees', () => {
     assert.match(git(main, 'branch'), /muster\//);
   });
 
+  it('counts as work a new file that was ignored until the worktree changed the rules', async () => {
+    const main = commitAll(tempFolder({ '.gitignore': 'lib/\n' }));
+    const worktrees = worktreesIn();
+    const made = await worktrees.create(main, '');
+    writeFiles(made.path, { '.gitignore': '', 'lib/a.ts': 'work' });
+    assert.deepEqual((await worktrees.apply(made)).changed, ['.gitignore', 'lib/a.ts']);
+  });
+
   it('says why a folder can have none', async () => {
     const folder = tempFolder();
     await assert.rejects(worktreesIn().create(folder, 'x'), /not in a git repository/);
