@@ -3,9 +3,8 @@ import { Failure } from '../../core/notice';
 import { commentsPrompt, type ReviewComment } from '../../sessions/review/comments-prompt';
 import type { Editor } from '../editor';
 import { rangeOf } from './inline-review';
+import { UNSENT_COMMENTS } from './names';
 import type { OpenChanges, OpenHunk } from './open-changes';
-
-const KEPT = 'review.comments';
 
 interface Note extends ReviewComment {
   sessionId: string;
@@ -38,7 +37,7 @@ export class Comments {
     const refresh = () => (controller.commentingRangeProvider = changes.count > 0 ? provider : undefined);
     editor.context.subscriptions.push(controller, changes.onChange(refresh));
     refresh();
-    for (const note of editor.context.workspaceState.get<Note[]>(KEPT, [])) this.show(note);
+    for (const note of editor.context.workspaceState.get<Note[]>(UNSENT_COMMENTS, [])) this.show(note);
     this.publish();
   }
 
@@ -103,7 +102,7 @@ export class Comments {
   }
 
   private save(): void {
-    void this.editor.context.workspaceState.update(KEPT, [...this.threads.keys()]);
+    void this.editor.context.workspaceState.update(UNSENT_COMMENTS, [...this.threads.keys()]);
     this.publish();
   }
 

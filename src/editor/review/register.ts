@@ -10,7 +10,7 @@ import { musterHome } from '../../system/paths';
 import { addCommand } from '../commands';
 import type { Editor } from '../editor';
 import { showError } from '../messages';
-import { AWAITS_REVIEW, rulesSetting, SNAPSHOT_SCHEME } from './names';
+import { AWAITS_REVIEW, rulesSetting, SNAPSHOT_SCHEME, UNSENT_COMMENTS } from './names';
 import type { ReviewUi } from './review-ui';
 
 /** Each is `muster.<name>`. */
@@ -89,7 +89,9 @@ export function register(editor: Editor): void {
     snapshotFiles(ui),
     ...claimUsersWrites(editor, claims),
   );
-  if (context.workspaceState.get(AWAITS_REVIEW)) context.subscriptions.push(onFirstFileShown(ui));
+  const { workspaceState } = context;
+  if (workspaceState.get(AWAITS_REVIEW) || workspaceState.get(UNSENT_COMMENTS, []).length > 0)
+    context.subscriptions.push(onFirstFileShown(ui));
 }
 
 /** A snapshot cannot tell who wrote a file, but the editor knows when the user did. */

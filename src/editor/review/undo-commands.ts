@@ -53,7 +53,7 @@ async function confirm(
   );
   const detail = [
     ...notes,
-    ...(lists.length > 0 ? lists : ['No file has changed.']),
+    ...(lists.length > 0 ? lists : ['No file will change.']),
     'Your later edits stay, and Redo reverses this.',
   ];
   const buttons = files.length > 0 ? [UNDO, CHOOSE] : [UNDO];
@@ -66,6 +66,18 @@ async function confirm(
   return answer === UNDO
     ? groups.flatMap(({ chosen, files }) => (chosen ? files.map(({ path }) => path) : []))
     : undefined;
+}
+
+/** A stretch can be recorded while the question is open. If the user saved a chosen file in it, they are asked again. */
+async function doubtedSince(
+  owner: SessionReview,
+  shown: RewindFile[],
+  paths: string[],
+  index?: number,
+): Promise<boolean> {
+  const trusted = new Set(paths);
+  for (const { path, doubt } of shown) if (doubt) trusted.delete(path);
+  return (await owner.preview(index)).files.some(({ path, doubt }) => doubt && trusted.has(path));
 }
 
 /** Opens the first file with conflict markers, and names every file that needs a look. False if there is none. */
@@ -126,9 +138,11 @@ export async function rewindTo(owner: SessionReview, index: number, isLast = fal
   const label = !prompt ? 'the changes since the checkpoint' : isLast ? 'the last turn' : 'this turn and all after it';
   const paths = await confirm(`Undo ${label}?`, files, [
     prompt,
-    pruned && 'The oldest of these turns have no snapshots any more, so their changes stay.',
+    pruned &&
+      'The changes of turns that are very old, or from before a fork, stay: this session has no snapshots of them.',
   ]);
   if (!paths) return;
+  if (await doubtedSince(owner, files, paths, index)) return rewindTo(owner, index, isLast);
   const done = prompt && !isLast ? `the turns from ${prompt} on` : label;
   const outcome = await owner.rewind(index, paths, done);
   // A chat in view says it itself.
@@ -161,6 +175,7 @@ export async function undoFiles(owner: SessionReview, only?: string[]): Promise<
     paths = sure && files.map(({ path }) => path);
   }
   if (!paths?.length) return;
+  if (await doubtedSince(owner, files, paths)) return undoFiles(owner, only);
   await report(
     owner,
     await owner.undoFiles(paths),

@@ -75,7 +75,10 @@ export class SessionReview {
 
   /** With no index, of all that awaits review. */
   preview(index?: number): ReturnType<Review['preview']> {
-    return this.settled(() => this.review.preview(index));
+    return this.settled(async () => {
+      const { files, pruned } = await this.review.preview(index);
+      return { files, pruned: pruned || (index !== undefined && (await this.lacksSnapshots(index))) };
+    });
   }
 
   /** Undoes the turns from this index on in these files, and takes the conversation back. */
@@ -133,6 +136,18 @@ export class SessionReview {
       if (conversation) await unrewind(session, conversation.rewind, words);
       return redone;
     });
+  }
+
+  /** Whether the transcript shows changes from here on that have no record: a fork's inherited turns, or very old ones. */
+  private async lacksSnapshots(index: number): Promise<boolean> {
+    const { journal, state } = this.session;
+    const recorded = new Set((await this.review.read()).turns.map((turn) => turn.index));
+    for (let from = index; from < journal.total; from += PAGE) {
+      const items = await journal.read(from, Math.min(from + PAGE, journal.total));
+      if (items.some(([at, item]) => item.kind === 'changes' && !recorded.has(item.turn) && !isRewound(state, at)))
+        return true;
+    }
+    return false;
   }
 
   private tell(what: string, outcome: Outcome): Conversation | undefined {

@@ -85,6 +85,14 @@ describe("a session's turns under review", () => {
     assert.deepEqual([again.state.agentSessionId, again.state.preamble], ['first', undefined]);
   });
 
+  it('says that a fork has no snapshots of the turns that it inherits', async () => {
+    const w = open({}, { link: FORKS });
+    const session = await w.turn({ 'a.txt': 'one' });
+    const fork = await w.sessions.fork(session);
+    const previews = [session, fork].map(async (each) => (await (await w.reviews.of(each)).preview(0)).pruned);
+    assert.deepEqual(await Promise.all(previews), [false, true]);
+  });
+
   it('goes back one turn with each Undo Last Turn, and not while one runs', async () => {
     const w = open({ 'a.txt': '0\n' });
     const session = await w.turn({ 'a.txt': '1\n' });
