@@ -5,6 +5,7 @@ import { SHELL_KINDS, TOOL_KINDS } from './tool-kinds';
 
 const ACTIONS = ['allow', 'ask', 'deny'] as const;
 const FIELDS = ['action', 'kind', 'command', 'path', 'provider', 'folder'];
+const FILE_KINDS: ToolKind[] = ['read', 'edit', 'delete', 'move'];
 const ABSOLUTE = /^([\\/]|[a-z]:[\\/]|~($|[\\/]))/i;
 
 export interface Rule {
@@ -115,6 +116,11 @@ export function judge(rules: Rule[], subject: Subject): Verdict {
   // `git -C x push` may well be what a rule against `git push` means, and `git stash push` may not: the user knows.
   const asking = ofKind.find((rule) => rule.action !== 'allow' && touches(rule, true));
   if (asking) return { action: 'ask', rules: [asking] };
+
+  // A call that does not name its files may be about the very ones that a rule guards.
+  const unnamed = !parsed && paths.length === 0 && FILE_KINDS.includes(kind);
+  const guarding = unnamed && ofKind.find((rule) => rule.action !== 'allow' && rule.path && !rule.command);
+  if (guarding) return { action: 'ask', rules: [guarding] };
 
   const allowing = ofKind.filter((rule) => rule.action === 'allow');
   const covers = (rule: Rule, files: string[]) =>

@@ -184,6 +184,11 @@ describe('rules for paths', () => {
     assert.equal(onFiles(rules), 'ask');
   });
 
+  it('asks about an edit that names no file while a rule guards some', () => {
+    const anyEdit = { action: 'allow', kind: 'edit' };
+    assert.deepEqual([onFiles([anyEdit]), onFiles([anyEdit, { action: 'deny', path: '.env' }])], ['allow', 'ask']);
+  });
+
   it('reads a pattern that starts above the folder', () => {
     const above = [
       { action: 'deny', path: '../secrets' },
