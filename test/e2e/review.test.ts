@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { Claims, USER } from '../../src/review/claims';
 import { newChat, shownChat } from '../support/chat';
 import { scriptedAgent } from '../support/scripted-agent';
 import { tempFolder, writeFiles } from '../support/temp';
@@ -140,6 +141,8 @@ describe('review in VS Code', function () {
     const saved = { 20: 'my twenty', 40: 'mine 40' };
     await becomes('src/a.txt', numbered(50, saved));
     await line('10').waitFor();
+    // VS Code drops a pending redraw of its lenses when the editor loses the focus.
+    await lens('2 of 2').waitFor({ state: 'detached' });
     await workbench.page.locator('.tab.dirty', { hasText: 'a.txt' }).waitFor();
     await workbench.runCommand('File: Save');
     await becomes('src/a.txt', numbered(50, { 5: 'unsaved 5', ...saved }));
@@ -158,7 +161,7 @@ describe('review in VS Code', function () {
     assert.match(running.text, /undone a part of your changes[^]*src\/a\.txt:20\n> my twenty\n\nUse a digit\./);
     running.end();
     await workbench.runCommand('Muster: Keep All Changes');
-    await lens('Keep').waitFor({ state: 'detached' });
+    await lens('Keep').first().waitFor({ state: 'detached' });
     await workbench.treeRows('Changes').first().waitFor({ state: 'detached' });
   });
 
@@ -227,5 +230,32 @@ describe('review in VS Code', function () {
     await answer('Remove');
     await until('the worktree to go', () => !existsSync(cwd));
     assert.deepEqual(workbench.pageErrors, []);
+  });
+
+  it('goes back to a checkpoint, asks again about a file saved meanwhile, and compares one that it had to leave', async () => {
+    await workbench.runCommand('View: Close All Editors');
+    await workbench.runCommand('Notifications: Clear All Notifications');
+    await workbench.openFile('notes.txt');
+    chat = await newChat(workbench);
+    await workbench.runCommand('Muster: Checkpoint');
+    await chat.button('Rewind to Here').waitFor();
+    writeFiles(folder, { 'late.txt': 'agent\n', 'side.txt': 'agent\n', 'both.txt': 'agent\n' });
+    await chat.button('Rewind to Here').click();
+    await workbench.dialog.waitFor();
+    // As a save in another window does.
+    writeFiles(folder, { 'both.txt': 'mine\n' });
+    await new Claims(join(workbench.home, '.muster/snapshots')).add(join(folder, 'both.txt'), USER);
+    await answer('Undo');
+    await workbench.dialog.filter({ hasText: /Left out[^]*both\.txt/ }).waitFor();
+    await answer('Undo');
+    await chat.button('Redo').waitFor();
+    assert.deepEqual([read('late.txt'), read('side.txt'), read('both.txt')], [undefined, 'side\n', 'mine\n']);
+
+    writeFiles(folder, { 'late.txt': 'mine\n' });
+    await chat.button('Redo').click();
+    await workbench.notification('Left as it is: late.txt').getByRole('button', { name: 'Compare' }).click();
+    await workbench.page.locator('.multiDiffEntry .view-line', { hasText: 'mine' }).first().waitFor();
+    await workbench.screenshot('review-compare');
+    assert.deepEqual([read('late.txt'), read('side.txt')], ['mine\n', 'agent\n']);
   });
 });
