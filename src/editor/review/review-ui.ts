@@ -69,7 +69,7 @@ export function createReviewUi(
       checkTrusted();
       await changes.current();
       const suited = sessions.list().filter(suits);
-      const inUse = views.inActiveTab ?? views.active;
+      const { inUse } = views;
       const plainly = inUse && suited.includes(inUse) ? inUse : suited.length === 1 ? suited[0] : undefined;
       const named =
         target instanceof ChangeNode
