@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { describeRule, judge, readRules } from '../../../src/core/rules';
 import { bypassesChecks, unaskingOption } from '../../../src/core/rules-modes';
 
-const HERE = { folder: '/work/[app]', home: '/home/u', paths: [], suspects: [] };
+const HERE = { folder: '/code/[app]', home: '/home/u', paths: [], suspects: [] };
 const onCommand = (rules, command, rest = {}) => judge(rules, { ...HERE, kind: 'execute', command, ...rest }).action;
 const onFiles = (rules, ...paths) => judge(rules, { ...HERE, kind: 'edit', paths }).action;
 const allow = (command) => ({ action: 'allow', command });
@@ -105,7 +105,7 @@ describe('rules for commands', () => {
     );
     assert.equal(onCommand([allow('ls')], 'ls', { kind: 'other' }), 'ask');
     assert.equal(onCommand([{ action: 'allow', kind: 'read' }], 'cat a; touch b', { kind: 'read' }), 'ask');
-    assert.equal(onCommand([{ action: 'allow', path: '**' }], 'touch a', { paths: ['/work/[app]/a'] }), 'ask');
+    assert.equal(onCommand([{ action: 'allow', path: '**' }], 'touch a', { paths: ['/code/[app]/a'] }), 'ask');
   });
 
   it('on Windows asks about whatever its shells read differently', () => {
@@ -144,7 +144,7 @@ describe('rules for commands', () => {
 
   it("does not allow a command by the agent's list of its files", () => {
     const inSource = [{ ...allow('cat *'), path: './src' }];
-    assert.equal(onCommand(inSource, 'cat src/a ../secret', { paths: ['/work/[app]/src/a'] }), 'ask');
+    assert.equal(onCommand(inSource, 'cat src/a ../secret', { paths: ['/code/[app]/src/a'] }), 'ask');
   });
 
   it('names each rule that took part', () => {
@@ -159,18 +159,18 @@ describe('rules for paths', () => {
     { action: 'allow', kind: 'edit', path: '*.md' },
     { action: 'deny', path: '.env*' },
     { action: 'deny', path: '~/.ssh' },
-    { action: 'ask', path: '/work/*/src/generated' },
+    { action: 'ask', path: '/code/*/src/generated' },
   ];
   const expected = {
-    '/work/[app]/src/deep/.a.ts': 'allow',
-    '/work/[app]/docs/a.md': 'allow',
-    '/work/[app]/lib/src/a.ts': 'ask',
-    '/work/[app]/SRC/a.ts': 'ask',
-    '/work/[app]-2/src/a.ts': 'ask',
-    '/work/a/src/a.ts': 'ask',
+    '/code/[app]/src/deep/.a.ts': 'allow',
+    '/code/[app]/docs/a.md': 'allow',
+    '/code/[app]/lib/src/a.ts': 'ask',
+    '/code/[app]/SRC/a.ts': 'ask',
+    '/code/[app]-2/src/a.ts': 'ask',
+    '/code/a/src/a.ts': 'ask',
     '/elsewhere/a.md': 'ask',
-    '/work/[app]/src/generated/a.ts': 'ask',
-    '/work/[app]/src/.ENV.local': 'deny',
+    '/code/[app]/src/generated/a.ts': 'ask',
+    '/code/[app]/src/.ENV.local': 'deny',
     '/elsewhere/.env': 'deny',
     '/home/u/.ssh/config': 'deny',
   };
@@ -179,8 +179,8 @@ describe('rules for paths', () => {
   });
 
   it('allows only if every file is covered, and there is one', () => {
-    assert.equal(onFiles(rules, '/work/[app]/src/a.ts', '/work/[app]/a.md'), 'allow');
-    assert.equal(onFiles(rules, '/work/[app]/src/a.ts', '/work/[app]/a.ts'), 'ask');
+    assert.equal(onFiles(rules, '/code/[app]/src/a.ts', '/code/[app]/a.md'), 'allow');
+    assert.equal(onFiles(rules, '/code/[app]/src/a.ts', '/code/[app]/a.ts'), 'ask');
     assert.equal(onFiles(rules), 'ask');
   });
 
@@ -194,7 +194,7 @@ describe('rules for paths', () => {
       { action: 'deny', path: '../secrets' },
       { action: 'allow', path: './../lib/' },
     ];
-    const files = ['/work/secrets/a', '/work/lib/a', '/work/[app]/lib/a', '/lib/a'];
+    const files = ['/code/secrets/a', '/code/lib/a', '/code/[app]/lib/a', '/lib/a'];
     assert.deepEqual(
       files.map((file) => onFiles(above, file)),
       ['deny', 'allow', 'ask', 'ask'],

@@ -84,17 +84,22 @@ describe('Processes', () => {
     process.kill(users);
   });
 
+  // The listings' ids are high: in a namespace of its own this process has a low one, and is never a member.
   it('leave the user’s browser and its helpers in a macOS or Windows listing', () => {
-    const members = (...lines: string[]) => membersOf([{ pid: 10 }], parseListing(lines.join('\r\n'), ['MARK']));
+    const members = (...lines: string[]) => membersOf([{ pid: 9010 }], parseListing(lines.join('\r\n'), ['MARK']));
     const mac = '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome';
     assert.deepEqual(
-      members(`11 1 11 ${mac} MARK=1`, '12 11 11 helper MARK=1', `13 1 13 ${mac} --headless MARK=1`),
-      [13],
+      members(`9011 1 9011 ${mac} MARK=1`, '9012 9011 9011 helper MARK=1', `9013 1 9013 ${mac} --headless MARK=1`),
+      [9013],
     );
     const edge = '"C:\\Program Files (x86)\\Microsoft\\Edge\\Application\\msedge.exe"';
     assert.deepEqual(
-      members(`11 10 0 ${edge} --single-argument x`, `12 11 0 ${edge} --type=gpu`, '13 10 0 node C:\\chrome'),
-      [13],
+      members(
+        `9011 9010 0 ${edge} --single-argument x`,
+        `9012 9011 0 ${edge} --type=gpu`,
+        '9013 9010 0 node C:\\chrome',
+      ),
+      [9013],
     );
   });
 
@@ -123,19 +128,22 @@ describe('Processes', () => {
 
   it('are found in a macOS listing by parent, group and mark', () => {
     const listing = [
-      '  10   1  10 agent MARK=1',
-      '  11  10  11 child',
-      '  12   1  10 orphan',
-      '  13   1  13 daemon A=b MARK=1',
-      '  14  13  14 its child',
-      '  20   1  20 other',
+      '  9010   1  9010 agent MARK=1',
+      '  9011  9010  9011 child',
+      '  9012   1  9010 orphan',
+      '  9013   1  9013 daemon A=b MARK=1',
+      '  9014  9013  9014 its child',
+      '  9020   1  9020 other',
     ];
-    assert.deepEqual(membersOf([{ pid: 10 }], parseListing(listing.join('\n'), ['MARK'])).sort(), [10, 11, 12, 13, 14]);
+    assert.deepEqual(
+      membersOf([{ pid: 9010 }], parseListing(listing.join('\n'), ['MARK'])).sort(),
+      [9010, 9011, 9012, 9013, 9014],
+    );
   });
 
   it('are found in a Windows listing under a dead parent, unless a stranger has its number', () => {
-    const members = (listing: string) => membersOf([{ pid: 10, exited: true }], parseListing(listing, []));
-    assert.deepEqual(members('11 10\r\n12 11\r\n20 4\r\n'), [11, 12]);
-    assert.deepEqual(members('10 4\r\n11 10\r\n'), []);
+    const members = (listing: string) => membersOf([{ pid: 9010, exited: true }], parseListing(listing, []));
+    assert.deepEqual(members('9011 9010\r\n9012 9011\r\n9020 4\r\n'), [9011, 9012]);
+    assert.deepEqual(members('9010 4\r\n9011 9010\r\n'), []);
   });
 });
