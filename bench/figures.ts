@@ -22,3 +22,9 @@ export function cpuMs(except: number[] = []): number {
     stats.filter((stat) => stat.parent === parent).reduce((sum, stat) => sum + stat.ticks + below(stat.pid), 0);
   return below(String(process.pid)) * MS_PER_CPU_TICK;
 }
+
+export async function timed(work: () => Promise<unknown>): Promise<number> {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}

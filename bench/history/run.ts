@@ -9,10 +9,9 @@ import { parseArgs } from 'node:util';
 import { main } from '../../scripts/main';
 import { numbered, openStore, sessionRecord } from '../../test/support/stored';
 import { tempFolder } from '../../test/support/temp';
-import { median } from '../figures';
+import { median, timed } from '../figures';
 import { fillHistory, RARE } from './corpus';
 import { timeEditor } from './editor';
-import { timed } from './timing';
 
 /** Each is timed at every length, as it is typed. */
 const QUERIES = [

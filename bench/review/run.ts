@@ -9,7 +9,7 @@ import { storeFor } from '../../src/review/object-store';
 import { Snapshots } from '../../src/review/snapshots';
 import { git } from '../../src/system/git';
 import { useWatchdog } from '../../src/system/processes';
-import { median } from '../figures';
+import { median, timed } from '../figures';
 import { builtEntry } from '../../test/support/built';
 import { tempFolder } from '../../test/support/temp';
 
@@ -45,12 +45,6 @@ async function repository(files: number): Promise<string> {
     execFileSync('git', [...identity, ...args], { cwd: folder });
   }
   return folder;
-}
-
-async function timed(work: () => Promise<unknown>): Promise<number> {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
 }
 
 /** `git status` and a snapshot take turns, each after the same change. */

@@ -3,8 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { inHome, newTerminalSession, terminalIn } from '../../test/support/terminal-tab';
 import { noted, TUI_PROGRAM, tuiProvider } from '../../test/support/terminal-window';
 import { openWorkbench, type Workbench } from '../../test/support/workbench';
-import { median } from '../figures';
-import { timed } from '../history/timing';
+import { median, timed } from '../figures';
 
 const MEGABYTES = 50;
 const SAMPLE_MS = 50;

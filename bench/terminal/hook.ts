@@ -5,8 +5,7 @@ import { hookCommand, SCRIPT_VARIABLE, URL_VARIABLE } from '../../src/catalog/ho
 import { hookScript } from '../../src/runtimes/pty/hook-script';
 import { HookListener } from '../../src/runtimes/pty/listener';
 import { tempFolder } from '../../test/support/temp';
-import { median } from '../figures';
-import { timed } from '../history/timing';
+import { median, timed } from '../figures';
 
 const RUNS = 100;
 const PAYLOAD = JSON.stringify({ tool_name: 'Edit', tool_input: { new_string: 'x'.repeat(4000) } });
