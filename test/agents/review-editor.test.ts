@@ -1,8 +1,11 @@
 // Review over real agents in a real VS Code, from the packaged extension.
 import assert from 'node:assert/strict';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { newChat } from '../support/chat';
 import { prepareAgents } from '../support/real-agents';
-import { statusShows } from '../support/terminal-tab';
+import { statusShows, terminalIn } from '../support/terminal-tab';
+import { until } from '../support/until';
 import { openWorkbench } from '../support/workbench';
 import { commitAll, everything } from '../unit/review/project';
 
@@ -57,4 +60,34 @@ describe('Review of real agents in VS Code', function () {
       await w.treeRows('Sessions').waitFor({ state: 'hidden' });
     });
   }
+
+  it("starts Claude's terminal in a worktree with the main folder's trust, and opens that in a new window", async () => {
+    await w.runCommand('Muster: New Session in Worktree');
+    await w.page.locator('.quick-input-title', { hasText: 'New Session in Worktree' }).waitFor();
+    await w.pick('Terminal');
+    await w.page.getByPlaceholder(/in a terminal/).fill('Claude');
+    await until('the filtered list', async () => (await w.quickPickRows.allInnerTexts())[0]?.includes('Claude'));
+    await w.pick('Claude');
+    await w.page.getByPlaceholder(/What it is for/).waitFor();
+    await w.answerInput('Side job');
+    await w.dialog.filter({ hasText: 'trust the worktree too' }).waitFor();
+    await w.screenshot('review-trust');
+    await answer('Trust');
+    const terminal = terminalIn(w);
+    await terminal.shows('for shortcuts', START_MS);
+    const root = join(rig.home, '.muster/worktrees');
+    const worktree = join(root, readdirSync(root)[0]);
+    const { projects } = JSON.parse(readFileSync(join(rig.home, '.claude.json'), 'utf8'));
+    assert.equal(projects[worktree].hasTrustDialogAccepted, true);
+    assert.ok(existsSync(join(worktree, 'hello.txt')));
+    await terminal.focus();
+    await terminal.submit('[ping] here');
+    await terminal.shows('Pong.', START_MS);
+    await w.screenshot('review-worktree-terminal');
+
+    const opened = w.browser.waitForEvent('page');
+    await w.runCommand('Muster: Open Worktree in New Window');
+    await w.pick('muster/side-job');
+    await (await opened).waitForURL((url) => url.searchParams.get('folder') === worktree, { waitUntil: 'commit' });
+  });
 });

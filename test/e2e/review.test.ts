@@ -258,4 +258,21 @@ describe('review in VS Code', function () {
     await workbench.screenshot('review-compare');
     assert.deepEqual([read('late.txt'), read('side.txt')], ['mine\n', 'agent\n']);
   });
+
+  it('keeps a comment across a reload', async () => {
+    await workbench.openFile('side.txt');
+    await lens('Comment').first().click();
+    await workbench.page.locator('.review-widget .monaco-editor.focused').waitFor();
+    await workbench.page.keyboard.type('Say more.');
+    await workbench.page.getByRole('button', { name: 'Add Comment' }).click();
+    const comment = workbench.page.locator('.review-comment', { hasText: 'Say more.' });
+    await comment.waitFor();
+    await workbench.reload();
+    await comment.waitFor();
+  });
+
+  it('opens the rules in settings', async () => {
+    await workbench.runCommand('Muster: Edit Rules');
+    await line('.*"command":."git.status".*').waitFor();
+  });
 });

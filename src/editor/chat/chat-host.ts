@@ -41,6 +41,10 @@ export class ChatHost {
     return this.shown?.session;
   }
 
+  get loading(): boolean {
+    return !this.pageLoaded;
+  }
+
   show(session: Session): void {
     if (session === this.session) return;
     this.shown?.feed.dispose();

@@ -106,7 +106,8 @@ export class ChatViews {
       this.sideBar?.host.post(message);
       panel?.dispose();
     } else {
-      panel?.reveal();
+      // A double click gets here twice, and revealing a page that is still being made can leave it blank.
+      if (!(tab?.loading && panel?.active)) panel?.reveal();
       const host = tab ?? this.newTab();
       this.bind(host, session);
       host.post(message);

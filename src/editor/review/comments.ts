@@ -6,6 +6,9 @@ import { rangeOf } from './inline-review';
 import { UNSENT_COMMENTS } from './names';
 import type { OpenChanges, OpenHunk } from './open-changes';
 
+/** The editor draws every comment once more for each request that overlaps another, as when sessions are restored. */
+const SETTLE_MS = 100;
+
 interface Note extends ReviewComment {
   sessionId: string;
   uri: string;
@@ -34,8 +37,13 @@ export class Comments {
       },
     };
     // Setting it makes the editor ask again.
-    const refresh = () => (controller.commentingRangeProvider = changes.count > 0 ? provider : undefined);
-    editor.context.subscriptions.push(controller, changes.onChange(refresh));
+    const setProvider = () => (controller.commentingRangeProvider = changes.count > 0 ? provider : undefined);
+    let timer: NodeJS.Timeout | undefined;
+    const refresh = () => {
+      clearTimeout(timer);
+      timer = setTimeout(setProvider, SETTLE_MS);
+    };
+    editor.context.subscriptions.push(controller, changes.onChange(refresh), { dispose: () => clearTimeout(timer) });
     refresh();
     for (const note of editor.context.workspaceState.get<Note[]>(UNSENT_COMMENTS, [])) this.show(note);
     this.publish();
