@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { ProviderScripts, Script } from '../../catalog/ide/scripts';
 import type { Provider } from '../../catalog/provider';
 import { Failure, messageOf } from '../../core/notice';
@@ -16,6 +17,9 @@ import {
 } from './results';
 import { pageCode, parameters, type Parameter, type ScriptName } from './script-code';
 import { isWebviewOf, webviewsIn, type Webview } from './webviews';
+
+/** An IDE's list can lack a chat for a moment after it was left. */
+const SWITCH_RETRIES_MS = [500, 1500];
 
 export interface Ran {
   raw: unknown;
@@ -177,8 +181,19 @@ export class Driver {
     if (!done) throw this.failure('resolveAction', reason);
   }
 
-  /** Scripts know a chat by its id, its title or its position, and do not say which. */
   async switchTo(title: string): Promise<void> {
+    for (const pauseMs of SWITCH_RETRIES_MS) {
+      try {
+        return await this.switchOnce(title);
+      } catch {
+        await sleep(pauseMs);
+      }
+    }
+    await this.switchOnce(title);
+  }
+
+  /** Scripts know a chat by its id, its title or its position, and do not say which. */
+  private async switchOnce(title: string): Promise<void> {
     const entries = await this.run('listSessions', entriesOf);
     const index = entries.findIndex(({ name }) => name === title);
     const id = entries[index]?.id;
