@@ -14,10 +14,13 @@ import { installTestTools } from './tools';
 
 /** Several times what the slowest file takes: only a hang reaches it. */
 const STEP_TIMEOUT_MS = 10 * 60_000;
+/** VS Code in a browser now and then never starts a webview. A file that needed its second try is named at the end. */
+const IN_A_BROWSER = ['e2e', 'agents'];
 const TYPE_PROJECTS = ['src/core', 'src', 'webview-ui', 'scripts'];
 
 const total = { passed: 0, failed: 0, skipped: 0 };
 const failures: string[] = [];
+const retried: string[] = [];
 const seconds = new Map<string, number>();
 
 const node = (...args: string[]): CommandLine => [process.execPath, ...args];
@@ -55,7 +58,7 @@ async function check(title: string, line: CommandLine): Promise<boolean> {
   return succeeded;
 }
 
-async function runFile(file: string, mochaArgs: string[], live: boolean): Promise<void> {
+async function runFile(file: string, mochaArgs: string[], live: boolean, tries: number): Promise<void> {
   const temp = tempFolder();
   const countsFile = join(temp, 'counts.json');
   const mocha = node('node_modules/mocha/bin/mocha.js', '--reporter=./test/support/reporter.ts', ...mochaArgs, file);
@@ -65,6 +68,10 @@ async function runFile(file: string, mochaArgs: string[], live: boolean): Promis
   });
   const counts: Partial<typeof total> = existsSync(countsFile) ? JSON.parse(readFileSync(countsFile, 'utf8')) : {};
   removeFolder(temp);
+  if (!succeeded && tries > 1) {
+    retried.push(file);
+    return runFile(file, mochaArgs, live, tries - 1);
+  }
   total.passed += counts.passed ?? 0;
   total.skipped += counts.skipped ?? 0;
   // A file that crashed, or did not load, has no counts.
@@ -119,13 +126,16 @@ main(async () => {
   for (const [suite, files] of suites) {
     // VS Code and the real agents each fill two cores, so they run one file at a time.
     const lanes = suite === 'unit' ? Math.min(cores, files.length) : 1;
-    const fileJobs = files.map((file) => () => runFile(file, mochaArgs, lanes === 1));
+    const fileJobs = files.map(
+      (file) => () => runFile(file, mochaArgs, lanes === 1, IN_A_BROWSER.includes(suite) ? 2 : 1),
+    );
     if (suite === 'unit' || ready) await stage(suite, lanes, fileJobs);
     else failures.push(`${suite}: not run`);
   }
 
   console.log();
   for (const [name, time] of seconds) console.log(`${time.toFixed(1).padStart(7)} s  ${name}`);
+  for (const file of retried) console.log(`↻ ${file} failed and was run again`);
   for (const failure of failures) console.log(`✘ ${failure}`);
   console.log(`${total.passed} passed, ${total.failed} failed${total.skipped ? `, ${total.skipped} skipped` : ''}`);
   process.exitCode = total.failed > 0 ? 1 : 0;

@@ -99,9 +99,11 @@ export async function openWorkbench(options: WorkbenchOptions = {}) {
   );
   const browserStart = launchBrowser(options, join(profile, 'browser'));
 
+  const otherBrowsers: BrowserContext[] = [];
+
   async function close(): Promise<void> {
     failureRecorders.delete(recordFailure);
-    await Promise.allSettled([browserStart.then((browser) => browser.close())]);
+    await Promise.allSettled([browserStart, ...otherBrowsers].map(async (browser) => (await browser).close()));
     await Promise.allSettled([serverStart.then((server) => server.stop())]);
   }
 
@@ -114,7 +116,9 @@ export async function openWorkbench(options: WorkbenchOptions = {}) {
   const pageErrors: string[] = [];
   async function recordFailure(name: string): Promise<void> {
     writeFiles(testResults, { [`${name}.log`]: [logs(), '==> page errors', ...pageErrors].join('\n') });
-    for (const [index, page] of (await browserStart).pages().entries()) {
+    for (const [index, page] of [await browserStart, ...otherBrowsers]
+      .flatMap((browser) => browser.pages())
+      .entries()) {
       await driveWindow(page).screenshot(index ? `${name}-window-${index + 1}` : name);
     }
   }
@@ -166,7 +170,12 @@ export async function openWorkbench(options: WorkbenchOptions = {}) {
         process.kill(pid, 'SIGKILL');
       },
       /** Another window, with an extension host of its own and the same home. */
-      openWindow: async (path = folder) => show(await browser.newPage(), path),
+      async openWindow(path = folder): Promise<Window> {
+        // As a second page of one browser, it can leave VS Code's webviews waiting for their service worker for good.
+        const other = await launchBrowser(options, tempFolder());
+        otherBrowsers.push(other);
+        return show(other.pages()[0]!, path);
+      },
       close,
       /** Closes as a user does, so that the profile remembers the open editors. `close` does not wait for that. */
       async quit(): Promise<void> {
