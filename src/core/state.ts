@@ -148,6 +148,19 @@ export interface SessionState extends SessionRecord {
   foreign: boolean;
 }
 
+export type LiveFields = Omit<SessionState, keyof SessionRecord>;
+
+/** What is not stored, as every session begins with it. */
+export const liveFields = (): LiveFields => ({
+  status: 'idle',
+  requests: [],
+  abilities: [],
+  subagents: [],
+  queuePaused: false,
+  banners: {},
+  foreign: false,
+});
+
 export const titleOf = (session: SessionSummary): string =>
   session.name ?? session.agentTitle ?? session.opening ?? `${session.providerName} #${session.number}`;
 

@@ -1,23 +1,11 @@
 import { Emitter } from '../core/lifecycle';
 import type { Notice } from '../core/notice';
-import type { SessionRecord, SessionState, Status } from '../core/state';
+import { liveFields, type LiveFields, type SessionRecord, type SessionState, type Status } from '../core/state';
 
 /** What the agent is doing, apart from waiting for the user. */
 export type Activity = Exclude<Status, 'waiting'>;
 
-type LiveFields = Omit<SessionState, keyof SessionRecord>;
-
-const live = (): LiveFields => ({
-  status: 'idle',
-  requests: [],
-  abilities: [],
-  subagents: [],
-  queuePaused: false,
-  banners: {},
-  foreign: false,
-});
-
-const LIVE_KEYS = new Set(Object.keys(live()));
+const LIVE_KEYS = new Set(Object.keys(liveFields()));
 
 export interface StateChange {
   previous: SessionState;
@@ -39,7 +27,7 @@ export class StateCell {
   readonly onChange = this.changed.on;
 
   constructor(record: SessionRecord) {
-    this.value = { ...record, ...live() };
+    this.value = { ...record, ...liveFields() };
   }
 
   /** The same object for as long as no stored field changes. */

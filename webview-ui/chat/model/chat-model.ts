@@ -4,7 +4,7 @@ import { Emitter } from '../../../src/core/lifecycle';
 import { noticeOf, type Action, type Notice } from '../../../src/core/notice';
 import { isBlank, MAX_PROMPT_CHARS, promptChars, type Attachment } from '../../../src/core/prompt';
 import type { Calls, HostMessage, Patch, Snapshot, ViewHost, ViewMessage } from '../../../src/core/protocol';
-import type { Ability, SessionState } from '../../../src/core/state';
+import { liveFields, type Ability, type SessionState } from '../../../src/core/state';
 import { Caller } from '../../shared/caller';
 import type { PageStorage, Transport } from '../../shared/transport';
 import { Draft, type DraftPorts, type KeptState } from './draft';
@@ -30,13 +30,8 @@ const NO_SESSION: SessionState = {
   queue: [],
   inTurn: false,
   unread: false,
+  ...liveFields(),
   status: 'starting',
-  requests: [],
-  abilities: [],
-  subagents: [],
-  queuePaused: false,
-  banners: {},
-  foreign: false,
 };
 
 const NEED_AN_EDITOR: Ability[] = ['fork', 'forkAt', 'terminal', 'rewind', 'rules'];
