@@ -6,6 +6,28 @@ import { layers } from './scripts/lint-layers.mjs';
 
 const SOURCE = ['src/**/*.ts', 'webview-ui/**/*.{ts,tsx}'];
 
+/** VS Code reads markup in the text that these are given. Each is called only where that text is made plain. */
+const MARKUP_SINKS = {
+  'src/editor/messages.ts': [
+    ...['showInformationMessage', 'showWarningMessage', 'showErrorMessage', 'withProgress'],
+    ...['showQuickPick', 'showInputBox', 'createInputBox'],
+  ],
+  'src/editor/{history/search-picker,providers/pick-provider}.ts': ['createQuickPick'],
+  'src/editor/terminal/{run-in-terminal,terminal-tab}.ts': ['createTerminal'],
+  'src/editor/review/inline-review.ts': ['MarkdownString'],
+};
+
+const sinksOutside = (allowed) => ({
+  'no-restricted-properties': [
+    'error',
+    ...Object.entries(MARKUP_SINKS).flatMap(([files, names]) =>
+      files === allowed
+        ? []
+        : names.map((property) => ({ property, message: `It reads markup. Only ${files} may use it.` })),
+    ),
+  ],
+});
+
 export default defineConfig(
   globalIgnores(['dist', 'test-results', '.vscode-test', 'test/fixtures/recordings']),
   js.configs.recommended,
@@ -33,6 +55,21 @@ export default defineConfig(
           selector: 'ImportExpression[source.value=/^(?!\\.|node:|node-pty$|jsonc-parser$|diff$|write-file-atomic$)/]',
           message:
             'Import a package statically, from a file that is itself loaded with import(): in the split bundle a CommonJS package has no named exports.',
+        },
+      ],
+    },
+  },
+  { files: ['src/**/*.ts'], ignores: ['src/editor/sessions/session-commands.ts'], rules: sinksOutside() },
+  ...Object.keys(MARKUP_SINKS).map((files) => ({ files: [files], rules: sinksOutside(files) })),
+  {
+    files: ['webview-ui/**/*.{ts,tsx}'],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector:
+            ':matches(Identifier, JSXIdentifier)[name=/^(dangerouslySetInnerHTML|(inner|outer|insertAdjacent)HTML|setHTMLUnsafe|srcdoc|DOMParser|createContextualFragment)$/]',
+          message: 'A page never reads text as HTML.',
         },
       ],
     },

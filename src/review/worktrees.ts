@@ -46,6 +46,14 @@ export interface WorktreesParts {
 export class Worktrees {
   constructor(private readonly parts: WorktreesParts) {}
 
+  /** The commands that the repository's own config would have a checkout run, as git-crypt's does. */
+  async filtersOf(folder: string): Promise<string[]> {
+    const args = ['config', '-z', '--show-scope', '--get-regexp', '^filter\\..*\\.(smudge|clean|process)$'];
+    const entries = entriesOf(await git(args, { cwd: folder, accept: [1] }));
+    const own = entries.filter((_, index) => index % 2 === 1 && ['local', 'worktree'].includes(entries[index - 1]!));
+    return [...new Set(own.map((entry) => entry.slice(entry.indexOf('\n') + 1)))].filter(Boolean);
+  }
+
   /** Checks out HEAD on a new branch. `copy` holds patterns of ignored files to bring along. */
   async create(folder: string, name: string, copy: string[] = []): Promise<Worktree> {
     const located = await git(['rev-parse', '--show-toplevel', '--show-prefix', '--verify', '--quiet', 'HEAD'], {
@@ -62,7 +70,11 @@ export class Worktrees {
       .join('-');
     const path = join(await realPathOf(await privateFolder(this.parts.root)), `${basename(main)}-${slug}`);
     const worktree = { path, branch: `muster/${slug}`, main, prefix };
-    await git(['worktree', 'add', '--quiet', '-b', worktree.branch, path, 'HEAD'], { cwd: main });
+    // A partial clone has to fetch what it checks out.
+    await git(['worktree', 'add', '--quiet', '-b', worktree.branch, path, 'HEAD'], {
+      cwd: main,
+      env: { GIT_NO_LAZY_FETCH: '0' },
+    });
     try {
       await copyIgnored(worktree, copy);
       await privateFolder(join(path, prefix));

@@ -87,7 +87,7 @@ describe('review in VS Code', function () {
     await workbench.runCommand('Muster: Undo Last Turn');
     assert.match(
       await workbench.dialog.innerText(),
-      /Edited by the agent:\s+• src\/a\.txt[^]*during the turn:\s+• gone\.txt[^]*made\.txt[^]*Left out[^]*notes\.txt/,
+      /Edited by the agent:\s+• src\/a\.txt[^]*during the turn:\s+• gone\.txt[^]*made\.txt[^]*Left out[^]*notes\.txt[^]*another program of yours/,
     );
     await workbench.screenshot('review-undo');
     await answer('Undo');

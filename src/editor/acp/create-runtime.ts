@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
-import type { Program } from '../../catalog/provider';
 import type { Runtime } from '../../core/runtime';
 import type { AcpHost, Key } from '../../runtimes/acp/host';
 import { isInside } from '../../system/paths';
 import type { Editor } from '../editor';
-import { plain } from '../messages';
+import { askText } from '../messages';
 import { storeVariable } from '../providers/stored-keys';
+import { runInTerminal } from '../terminal/run-in-terminal';
 import { windowFolders } from '../workspace';
 import { editorBuffers } from './buffers';
 import { mcpServersFor } from './mcp-servers';
@@ -17,20 +17,6 @@ function keysIn(secrets: vscode.SecretStorage): AcpHost['keys'] {
     set: async (id, key) => (key ? secrets.store(entry(id), JSON.stringify(key)) : secrets.delete(entry(id))),
     setVariable: (id, name, value) => storeVariable(secrets, id, name, value),
   };
-}
-
-function runInTerminal(name: string, { command, args, env }: Program, cwd: string): Promise<number | undefined> {
-  const options = { name, shellPath: command, shellArgs: args, env, strictEnv: true, cwd, isTransient: true };
-  const terminal = vscode.window.createTerminal(options);
-  terminal.show();
-  return new Promise((resolve) => {
-    const listener = vscode.window.onDidCloseTerminal((closed) => {
-      if (closed !== terminal) return;
-      listener.dispose();
-      const { reason, code } = closed.exitStatus ?? {};
-      resolve(reason === vscode.TerminalExitReason.Process ? (code ?? 0) : undefined);
-    });
-  });
 }
 
 /** A session outside the window's folders, as in a worktree, is meant to stay apart from them. */
@@ -52,8 +38,8 @@ export async function createRuntime(editor: Editor): Promise<Runtime> {
     mcpServers: (cwd) => mcpServersFor(editor, cwd),
     systemPrompt: () => vscode.workspace.getConfiguration('muster').get('systemPrompt'),
     keys: keysIn(context.secrets),
-    askSecret: async (title, prompt) =>
-      vscode.window.showInputBox({ title: plain(title), prompt: plain(prompt), password: true, ignoreFocusOut: true }),
-    runInTerminal,
+    askSecret: (title, prompt) => askText({ title, prompt, password: true, ignoreFocusOut: true }),
+    runInTerminal: (name, { command, args, env }, cwd) =>
+      runInTerminal(name, [command, ...args], { cwd, env, strictEnv: true }),
   });
 }

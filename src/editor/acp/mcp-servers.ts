@@ -4,10 +4,11 @@ import { join } from 'node:path';
 import * as vscode from 'vscode';
 import type { McpServer } from '../../core/mcp';
 import { Failure, messageOf } from '../../core/notice';
+import { plain } from '../../core/plain';
 import { readJsonc } from '../../system/files';
 import { loginEnv } from '../../system/login-env';
 import type { Editor } from '../editor';
-import { plain, showError, showNotice } from '../messages';
+import { ask, askText, showError, showNotice } from '../messages';
 import { checkTrusted, chooseFolder } from '../workspace';
 import { inputsIn, readServers, type Variables } from './mcp-config';
 
@@ -74,13 +75,13 @@ export async function chooseWorkspaceServers({ context }: Editor): Promise<void>
   if (!Object.keys(servers).length) throw new Failure(`This folder has no MCP servers in ${FILE}.`);
   const [use, stop] = ['Use These Servers', 'Stop Using Them'];
   const buttons = context.globalState.get(consentKey(folder)) ? [use, stop] : [use];
-  const lines = Object.entries(servers).map(([name, entry]) => `${name}: ${JSON.stringify(entry)}`);
-  const detail = `Agents will start or contact these, with your rights:\n\n${lines.join('\n\n')}`;
-  const chosen = await vscode.window.showWarningMessage(
-    `Use the MCP servers of ${FILE}?`,
-    { modal: true, detail },
-    ...buttons,
-  );
+  const lines = Object.entries(servers).map(([name, entry]) => `${plain(name)}: ${JSON.stringify(entry)}`);
+  const { dialogText } = await import('../sessions/approval-text');
+  const { title, body, cut } = dialogText(`Use the MCP servers of ${FILE}?`, lines);
+  if (cut) await vscode.window.showTextDocument(vscode.Uri.file(join(folder, FILE)));
+  const more = cut ? '\n… There is more. Read all of it in the file, which is now open.' : '';
+  const detail = `Agents will start or contact these, with your rights:\n\n${body}${more}`;
+  const chosen = await ask('warning', title, detail, ...buttons);
   if (chosen === stop) {
     await Promise.all([
       context.globalState.update(consentKey(folder), undefined),
@@ -92,12 +93,7 @@ export async function chooseWorkspaceServers({ context }: Editor): Promise<void>
   const inputs: Record<string, string> = {};
   for (const id of inputsIn(servers)) {
     const { description = id, default: value, password } = declared.find((input) => input.id === id) ?? {};
-    const typed = await vscode.window.showInputBox({
-      prompt: plain(description),
-      value,
-      password,
-      ignoreFocusOut: true,
-    });
+    const typed = await askText({ prompt: description, value, password, ignoreFocusOut: true });
     if (typed === undefined) return;
     inputs[id] = typed;
   }

@@ -4,7 +4,7 @@ import type { ApiServer } from '../../api/server';
 import { TokenFile } from '../../api/token';
 import { Failure } from '../../core/notice';
 import { musterHome } from '../../system/paths';
-import { plain } from '../messages';
+import { ask, inform, notify, pick } from '../messages';
 import { apiSettings, localUrl, type ApiSwitch } from './api-switch';
 
 /** The running server. If it is off, the user is asked first. */
@@ -15,8 +15,7 @@ async function serverFor(api: ApiSwitch): Promise<ApiServer | undefined> {
   if (apiSettings().get('enabled') !== true) {
     const detail =
       'The dashboard needs it. It listens on this machine only, and lets in only those who have your token or a link from you.';
-    if (!(await vscode.window.showInformationMessage("Turn on Muster's API?", { modal: true, detail }, 'Turn On')))
-      return undefined;
+    if (!(await ask('info', "Turn on Muster's API?", detail, 'Turn On'))) return undefined;
     await apiSettings().update('enabled', true, vscode.ConfigurationTarget.Global);
   }
   return api.apply();
@@ -36,10 +35,15 @@ export async function openDashboard(api: ApiSwitch): Promise<void> {
   const publicUrl = String(apiSettings().get('publicUrl') ?? '').trim();
   if (!publicUrl) return openInBrowser(api, server);
   const places = [
-    { label: '$(globe) In the Browser', open: () => openInBrowser(api, server) },
-    { label: '$(device-mobile) On a Phone', description: plain(publicUrl), open: () => showDashboardCode(api) },
+    { label: 'In the Browser', iconPath: new vscode.ThemeIcon('globe'), open: () => openInBrowser(api, server) },
+    {
+      label: 'On a Phone',
+      iconPath: new vscode.ThemeIcon('device-mobile'),
+      description: publicUrl,
+      open: () => showDashboardCode(api),
+    },
   ];
-  await (await vscode.window.showQuickPick(places, { placeHolder: 'Where to open the dashboard' }))?.open();
+  await (await pick(places, { placeHolder: 'Where to open the dashboard' }))?.open();
 }
 
 export async function showDashboardCode(api: ApiSwitch): Promise<void> {
@@ -47,7 +51,7 @@ export async function showDashboardCode(api: ApiSwitch): Promise<void> {
   if (!publicUrl) {
     const message =
       'A phone reaches the dashboard through a private tunnel of your own. Give Muster its address first.';
-    if (await vscode.window.showInformationMessage(message, 'Open Setting'))
+    if (await notify('info', message, 'Open Setting'))
       await vscode.commands.executeCommand('workbench.action.openSettings', 'muster.api.publicUrl');
     return;
   }
@@ -62,9 +66,9 @@ export async function showDashboardCode(api: ApiSwitch): Promise<void> {
 
 export async function replaceApiToken(api: ApiSwitch): Promise<void> {
   const detail = 'Every dashboard is signed out at once, and scripts need the new token.';
-  if (!(await vscode.window.showWarningMessage('Replace the API token?', { modal: true, detail }, 'Replace'))) return;
+  if (!(await ask('warning', 'Replace the API token?', detail, 'Replace'))) return;
   const tokens = new TokenFile(musterHome());
   await tokens.replace();
   await api.apply();
-  void vscode.window.showInformationMessage(plain(`The new token is in ${tokens.path}.`));
+  inform(`The new token is in ${tokens.path}.`);
 }

@@ -1,7 +1,5 @@
 import * as vscode from 'vscode';
-import { findExecutable } from '../../system/executables';
-import { loginEnv } from '../../system/login-env';
-import { runProcess } from '../../system/processes';
+import { entriesOf, git } from '../../system/git';
 import { relativePath } from './text-attachments';
 
 /** Above the largest monorepo that opens in one window, and a bound on a home folder. */
@@ -10,13 +8,8 @@ const LISTING_MS = 10_000;
 
 /** Git knows what is ignored, which VS Code's file search does not tell extensions. */
 async function listWithGit(cwd: string): Promise<string[]> {
-  const env = await loginEnv();
-  const git = await findExecutable('git', env);
-  if (!git) return [];
-  const list = async (...which: string[]) => {
-    const args = ['-c', 'core.fsmonitor=false', 'ls-files', '-z', ...which];
-    return (await runProcess(git, args, { cwd, env, timeoutMs: LISTING_MS })).stdout.split('\0').filter(Boolean);
-  };
+  const list = async (...which: string[]) =>
+    entriesOf(await git(['ls-files', '-z', ...which], { cwd, timeoutMs: LISTING_MS }));
   const [files, deleted] = await Promise.all([list('--cached', '--others', '--exclude-standard'), list('--deleted')]);
   const gone = new Set(deleted);
   return files.filter((file) => !gone.has(file)).slice(0, MAX_FILES);

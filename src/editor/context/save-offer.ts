@@ -5,7 +5,7 @@ import type { Notice } from '../../core/notice';
 import type { Session } from '../../sessions/session';
 import { isInside } from '../../system/paths';
 import type { Editor } from '../editor';
-import { plain, showError } from '../messages';
+import { notify, showError } from '../messages';
 
 const BANNER = 'unsaved-files';
 const SAVE = { label: 'Save', name: 'save-files' };
@@ -48,9 +48,9 @@ export function registerSaveOffer({ context, sessions, catalog }: Editor): void 
     await saveAll(session);
   }
 
-  async function notify(session: Session, { title, detail }: Notice): Promise<void> {
+  async function offerInNotice(session: Session, { title, detail }: Notice): Promise<void> {
     const choices = [SAVE, ALWAYS_SAVE].map((action) => ({ arg: undefined, ...action, title: action.label }));
-    const choice = await vscode.window.showInformationMessage(plain(`${title} ${detail}`), ...choices);
+    const choice = await notify('info', `${title} ${detail}`, ...choices);
     if (choice) await save(session, choice.arg);
   }
 
@@ -63,7 +63,7 @@ export function registerSaveOffer({ context, sessions, catalog }: Editor): void 
     else offered.delete(session);
     session.emit({ type: 'banner', key: BANNER, notice });
     const bannerIsSeen = session.inView && session.state.way !== 'terminal';
-    if (notice && isNew && !bannerIsSeen) notify(session, notice).catch(showError);
+    if (notice && isNew && !bannerIsSeen) offerInNotice(session, notice).catch(showError);
   }
 
   async function prepareTurn(session: Session): Promise<void> {

@@ -1,16 +1,11 @@
 // An export is opened in previews and pasted into issues, where what an agent wrote must not load or run anything.
 import { Lexer, walkTokens, type Token } from 'marked';
+import { fenced } from '../../core/fenced';
 
 const SAFE_LINK = /^(https?:|file:|[^:]*$)/i;
 
 /** Text on one line, with nothing in it that Markdown would read. */
 export const literal = (text: string): string => text.replace(/\s+/g, ' ').replace(/[\\`*_[\]<>&|~#]/g, '\\$&');
-
-export function fenced(text: string, language = 'text'): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}${language}\n${text.replace(/\r?\n$/, '')}\n${fence}`;
-}
 
 function activeParts(tokens: Token[]): Set<string> {
   const parts = new Set<string>();

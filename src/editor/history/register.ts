@@ -4,7 +4,7 @@ import type { SessionSummary } from '../../core/state';
 import { Session } from '../../sessions/session';
 import { addCommand } from '../commands';
 import type { Editor } from '../editor';
-import { plain } from '../messages';
+import { inform, withProgress } from '../messages';
 import { sessionFor } from '../sessions/pick-session';
 import { deleteSession, renameSession } from '../sessions/session-commands';
 import { checkTrusted, windowFolders } from '../workspace';
@@ -28,13 +28,11 @@ async function findOutside(editor: Editor, outside: OutsideSessions): Promise<vo
   const id = await (await import('../providers/pick-provider')).pickProvider(editor, 'chat');
   const provider = id && (await editor.catalog.find(id));
   if (!provider) return;
-  const progress = {
-    location: vscode.ProgressLocation.Notification,
-    title: plain(`Asking ${provider.name} for its sessions…`),
-  };
-  const count = await vscode.window.withProgress(progress, () => outside.ask(provider, windowFolders()));
+  const count = await withProgress(`Asking ${provider.name} for its sessions…`, () =>
+    outside.ask(provider, windowFolders()),
+  );
   if (count) await vscode.commands.executeCommand('muster.history.focus');
-  else void vscode.window.showInformationMessage(plain(`${provider.name} lists no other sessions for this folder.`));
+  else inform(`${provider.name} lists no other sessions for this folder.`);
 }
 
 export function register(editor: Editor): void {

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { messageOf } from '../../core/notice';
 import { titleOf, type SessionSummary } from '../../core/state';
 import type { SessionStore } from '../../core/storage';
-import { plain } from '../messages';
+import { plainRow } from '../messages';
 import { dayName } from './days';
 
 const RECENT_SESSIONS = 20;
@@ -20,8 +20,8 @@ const factsOf = ({ providerName, folder, updatedAt }: SessionSummary): string =>
   [providerName, basename(folder), dayName(updatedAt, Date.now(), vscode.env.language)].join(' · ');
 
 const sessionRow = (session: SessionSummary): Row => ({
-  label: plain(titleOf(session)),
-  detail: plain(factsOf(session)),
+  label: titleOf(session),
+  detail: factsOf(session),
   found: { session },
 });
 
@@ -31,7 +31,7 @@ async function rowsFor(store: SessionStore, query: string): Promise<Row[]> {
     const text = excerpt.toLowerCase().includes(query.toLowerCase()) ? query : query.split(/\s/)[0]!;
     const found = { session, hit: { index, text } };
     if (excerpt === titleOf(session)) return { ...sessionRow(session), ...(excerpt === session.opening && { found }) };
-    return { label: plain(excerpt), detail: plain(`${titleOf(session)} · ${factsOf(session)}`), found };
+    return { label: excerpt, detail: `${titleOf(session)} · ${factsOf(session)}`, found };
   });
   return rows.length ? rows : [{ label: 'No session has these words.' }];
 }
@@ -48,8 +48,8 @@ export function pickFromHistory(store: SessionStore, title: string): Promise<Fou
     picker.busy = true;
     for (let query: string | undefined; query !== picker.value.trim();) {
       query = picker.value.trim();
-      const rows = await rowsFor(store, query).catch((error): Row[] => [{ label: plain(messageOf(error)) }]);
-      picker.items = rows.map((row) => ({ ...row, alwaysShow: true }));
+      const rows = await rowsFor(store, query).catch((error): Row[] => [{ label: messageOf(error) }]);
+      picker.items = rows.map((row) => plainRow({ ...row, alwaysShow: true }));
     }
     picker.busy = false;
     searching = undefined;

@@ -1,9 +1,10 @@
 import { structuredPatch } from 'diff';
 import { stripVTControlCharacters } from 'node:util';
+import { fenced } from '../../core/fenced';
 import type { Item, ToolContent, ToolItem } from '../../core/items';
 import { wholeMessages } from '../../core/whole-messages';
 import { titleOf, type SessionSummary } from '../../core/state';
-import { fenced, inert, literal } from './inert-markdown';
+import { inert, literal } from './inert-markdown';
 
 /** Comparing two unrelated large files takes minutes, on the thread that all extensions share. */
 const DIFF_MS = 200;

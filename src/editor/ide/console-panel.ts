@@ -13,6 +13,7 @@ import type { Target } from '../../runtimes/cdp/windows';
 import { Session } from '../../sessions/session';
 import { parseJsonc } from '../../system/files';
 import type { Editor } from '../editor';
+import { ask } from '../messages';
 import { webviewPage } from '../webview-page';
 import { checkTrusted } from '../workspace';
 import { bridgeOf } from './bridge';
@@ -115,7 +116,7 @@ class ConsolePanel {
         signal: AbortSignal.any([this.closed.signal, cancelled.signal]),
         report: (check) => void this.post({ type: 'checks', checks: (checks.push(check), checks) }),
         async confirm(question) {
-          const answer = await vscode.window.showInformationMessage(question, { modal: true }, 'Run', 'Skip');
+          const answer = await ask('info', question, undefined, 'Run', 'Skip');
           if (!answer) cancelled.abort();
           return answer === 'Run';
         },

@@ -8,7 +8,7 @@ import { Failure } from '../../core/notice';
 import type { FoundChat, Survey } from '../../runtimes/cdp/bridge';
 import { loginEnv } from '../../system/login-env';
 import type { Editor } from '../editor';
-import { plain } from '../messages';
+import { ask, pick, withProgress } from '../messages';
 import { checkTrusted } from '../workspace';
 import { bridgeOf } from './bridge';
 
@@ -28,11 +28,7 @@ async function explainPort({ context }: Editor): Promise<boolean> {
   if (context.globalState.get(EXPLAINED)) return true;
   const detail =
     'While its debugging port is open, any program on this computer can read and control that IDE, with no password. The port closes when you quit the IDE. Muster connects only to 127.0.0.1.';
-  const agreed = await vscode.window.showWarningMessage(
-    "Muster uses the IDE's debugging port.",
-    { modal: true, detail },
-    'Continue',
-  );
+  const agreed = await ask('warning', "Muster uses the IDE's debugging port.", detail, 'Continue');
   if (agreed) await context.globalState.update(EXPLAINED, true);
   return Boolean(agreed);
 }
@@ -42,12 +38,7 @@ async function waitUntilQuit(ide: Provider, line: string): Promise<boolean> {
   while (await isRunning(ide, await loginEnv())) {
     const detail = `The port opens only when ${ide.name} starts. Save your work there and quit it, then continue.\n\nIf it is the editor that you are in now, quit it and run:\n${line}`;
     const title = `${ide.name} is running without a debugging port.`;
-    const answer = await vscode.window.showInformationMessage(
-      title,
-      { modal: true, detail },
-      'I Have Quit It',
-      'Copy Command',
-    );
+    const answer = await ask('info', title, detail, 'I Have Quit It', 'Copy Command');
     if (answer === 'Copy Command') await vscode.env.clipboard.writeText(line);
     if (answer !== 'I Have Quit It') return false;
   }
@@ -59,31 +50,26 @@ async function launch(editor: Editor, ide: Provider, location: string, port: num
   const line = process.platform === 'win32' ? `"${words[0]}" ${words[1]}` : quote(words).replace('\\=', '=');
   if (!(await waitUntilQuit(ide, line))) return undefined;
   await launchIde(ide, location, port, await loginEnv());
-  const progress = {
-    location: vscode.ProgressLocation.Notification,
-    title: plain(`Starting ${ide.name}…`),
-    cancellable: true,
-  };
-  return vscode.window.withProgress(progress, async (_progress, token) => {
+  const waitForWindow = async ({ signal }: { signal: AbortSignal }) => {
     for (const deadline = Date.now() + LAUNCH_MS; Date.now() < deadline; await sleep(LAUNCH_STEP_MS)) {
-      if (token.isCancellationRequested) return undefined;
+      if (signal.aborted) return undefined;
       const [chat] = (await (await bridgeOf(editor)).surveyOne(ide)).chats;
       if (chat) return chat;
     }
     throw new Failure(`${ide.name} did not open port ${port}.`, {
       detail: 'If it was running already, quit it and try again.',
     });
-  });
+  };
+  return withProgress(`Starting ${ide.name}…`, waitForWindow, { cancellable: true });
 }
 
 function chatRow(chat: FoundChat): Row {
   const { provider, ide, target, windowTitle } = chat;
   return {
-    label: `$(${provider === ide ? 'window' : 'extensions'}) ${plain(provider.name)}`,
-    description: plain(windowTitle),
-    detail: plain(
-      [...(provider === ide ? [] : [`in ${ide.name}`]), `port ${target.port}`, ...untested(provider)].join(' · '),
-    ),
+    label: provider.name,
+    iconPath: new vscode.ThemeIcon(provider === ide ? 'window' : 'extensions'),
+    description: windowTitle,
+    detail: [...(provider === ide ? [] : [`in ${ide.name}`]), `port ${target.port}`, ...untested(provider)].join(' · '),
     choose: async () => chat,
   };
 }
@@ -93,7 +79,14 @@ async function launchRow(editor: Editor, { ide, listening }: Survey): Promise<Ro
   const location = !listening && port && (await editor.catalog.locate(ide.id));
   if (!location) return [];
   const detail = [`Start it with debugging port ${port}`, ...untested(ide)].join(' · ');
-  return [{ label: `$(play) ${plain(ide.name)}`, detail, choose: () => launch(editor, ide, location, port) }];
+  return [
+    {
+      label: ide.name,
+      iconPath: new vscode.ThemeIcon('play'),
+      detail,
+      choose: () => launch(editor, ide, location, port),
+    },
+  ];
 }
 
 async function rowsFor(editor: Editor): Promise<Row[]> {
@@ -103,15 +96,16 @@ async function rowsFor(editor: Editor): Promise<Row[]> {
   const notes: Row[] = surveys
     .filter(({ listening, chats }) => listening && chats.length === 0)
     .map(({ ide }) => ({
-      label: `$(info) ${plain(ide.name)} has no other window`,
+      label: `${ide.name} has no other window`,
+      iconPath: new vscode.ThemeIcon('info'),
       detail: 'Muster does not attach to the window that it runs in.',
     }));
   if (vscode.env.remoteName) {
     const detail = 'Muster sees only the remote machine. For a local IDE, use a local window.';
-    notes.push({ label: '$(remote) This is a remote window', detail });
+    notes.push({ label: 'This is a remote window', iconPath: new vscode.ThemeIcon('remote'), detail });
   } else if (running.length + installed.length + notes.length === 0) {
     const detail = 'Set its port in muster.ide.ports, or run "Muster: New Provider…".';
-    notes.push({ label: '$(info) No other IDE was found', detail });
+    notes.push({ label: 'No other IDE was found', iconPath: new vscode.ThemeIcon('info'), detail });
   }
   const section = (label: string, rows: Row[]) => (rows.length ? [separator(label), ...rows] : []);
   return [...section('Running', running), ...section('Installed', installed), ...section('', notes)];
@@ -120,6 +114,6 @@ async function rowsFor(editor: Editor): Promise<Row[]> {
 export async function pickChat(editor: Editor, title: string): Promise<FoundChat | undefined> {
   checkTrusted();
   const options = { title, placeHolder: 'A window of another IDE, or an extension in one', matchOnDescription: true };
-  const row = await vscode.window.showQuickPick(rowsFor(editor), options);
+  const row = await pick(rowsFor(editor), options);
   return row?.choose && (await explainPort(editor)) ? row.choose() : undefined;
 }

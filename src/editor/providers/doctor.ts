@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { doctorReport } from '../../catalog/doctor';
 import type { Editor } from '../editor';
+import { withProgress } from '../messages';
 import { checkTrusted, windowFolders } from '../workspace';
 
 const REPORT = vscode.Uri.parse('muster-doctor:Muster Doctor');
@@ -11,8 +12,7 @@ let changes: vscode.EventEmitter<vscode.Uri> | undefined;
 /** Opens the report as a read-only document, which closes without asking to be saved. */
 export async function showDoctor({ catalog, context }: Editor): Promise<void> {
   checkTrusted();
-  const progress = { location: vscode.ProgressLocation.Notification, title: 'Asking agents for their versions' };
-  report = await vscode.window.withProgress(progress, async () => {
+  report = await withProgress('Asking agents for their versions', async () => {
     await (await catalog.launcher()).loginEnv({ refresh: true });
     return doctorReport(catalog, windowFolders()[0]);
   });

@@ -11,7 +11,8 @@ import { Failure, messageOf, noticeOf } from '../../core/notice';
 import type { Way } from '../../core/state';
 import type { Session } from '../../sessions/session';
 import type { Editor } from '../editor';
-import { plain } from '../messages';
+import { ask, pick, withProgress, type Progress } from '../messages';
+import { runInTerminal } from '../terminal/run-in-terminal';
 import { checkTrusted } from '../workspace';
 
 /** Each report is a message to the window, and a download makes thousands. */
@@ -22,54 +23,38 @@ const underWay = new Map<string, Promise<boolean>>();
 
 export const isInstalling = (id: string): boolean => underWay.has(id);
 
-const ask = (message: string, detail: string | undefined, ...buttons: string[]) =>
-  vscode.window.showInformationMessage(message, { modal: true, detail }, ...buttons);
-
 /** Resolves to false if the user cancelled. */
-async function withProgress(title: string, work: (job: Job) => Promise<void>): Promise<boolean> {
-  const options = { location: vscode.ProgressLocation.Notification, title: plain(title), cancellable: true };
-  return vscode.window.withProgress(options, async (progress, token) => {
-    const cancelled = new AbortController();
-    token.onCancellationRequested(() => cancelled.abort());
+function runJob(title: string, work: (job: Job) => Promise<void>): Promise<boolean> {
+  const run = async ({ signal, report: show }: Progress) => {
     let [shown, shownAt] = [0, 0];
     const report: Job['report'] = (message, fraction = shown) => {
       if (Date.now() - shownAt < REPORT_INTERVAL_MS) return;
-      progress.report({ message: plain(message), increment: (fraction - shown) * 100 || undefined });
+      show(message, (fraction - shown) * 100 || undefined);
       [shown, shownAt] = [fraction, Date.now()];
     };
     try {
-      await work({ signal: cancelled.signal, report });
+      await work({ signal, report });
       return true;
     } catch (error) {
-      if (cancelled.signal.aborted) return false;
+      if (signal.aborted) return false;
       throw error;
     }
-  });
-}
-
-/** Resolves to whether it succeeded. */
-function runInTerminal(name: string, [shellPath, ...shellArgs]: string[]): Promise<boolean> {
-  const terminal = vscode.window.createTerminal({ name, shellPath, shellArgs, isTransient: true });
-  terminal.show();
-  return new Promise((resolve) => {
-    const listener = vscode.window.onDidCloseTerminal((closed) => {
-      if (closed !== terminal) return;
-      listener.dispose();
-      resolve(closed.exitStatus?.code === 0);
-    });
-  });
+  };
+  return withProgress(title, run, { cancellable: true });
 }
 
 async function run(title: string, plan: Plan, elevate = false): Promise<boolean> {
   try {
-    return await withProgress(title, (job) => plan.run!(job, elevate));
+    return await runJob(title, (job) => plan.run!(job, elevate));
   } catch (error) {
     if (error instanceof NeedsElevation) {
-      return Boolean(await ask(error.message, `sudo ${plan.shown}`, 'Retry with sudo')) && run(title, plan, true);
+      return (
+        Boolean(await ask('info', error.message, `sudo ${plan.shown}`, 'Retry with sudo')) && run(title, plan, true)
+      );
     }
     if (!(error instanceof NeedsPassword)) throw error;
-    const agreed = await ask(error.message, commandLine(error.command), 'Run in a Terminal');
-    return Boolean(agreed) && runInTerminal(title, error.command);
+    const agreed = await ask('info', error.message, commandLine(error.command), 'Run in a Terminal');
+    return Boolean(agreed) && (await runInTerminal(title, error.command)) === 0;
   }
 }
 
@@ -77,10 +62,10 @@ async function pickPlan(provider: Provider, plans: Plan[]): Promise<Plan | undef
   const items = plans.map((plan) => ({
     plan,
     label: plan.label,
-    description: plan.missing && plain(`Needs ${plan.missing}`),
-    detail: plain(plan.shown.split('\n')[0]!),
+    description: plan.missing && `Needs ${plan.missing}`,
+    detail: plan.shown.split('\n')[0]!,
   }));
-  return (await vscode.window.showQuickPick(items, { placeHolder: `How to install ${provider.name}` }))?.plan;
+  return (await pick(items, { placeHolder: `How to install ${provider.name}` }))?.plan;
 }
 
 /** The plan that the user has seen and agreed to. One that Muster cannot run is handed to the user instead. */
@@ -92,7 +77,13 @@ async function agree(provider: Provider, plans: Plan[], plan: Plan, verb: string
   }
   const question = `${verb} ${[provider.name, plan.version].filter(Boolean).join(' ')}?`;
   const button = plan.run ? verb : plan.page ? 'Open the Page' : 'Copy';
-  const answer = await ask(question, `${plan.label}:\n\n${plan.shown}`, button, ...(plans[1] ? [OTHER_WAYS] : []));
+  const answer = await ask(
+    'info',
+    question,
+    `${plan.label}:\n\n${plan.shown}`,
+    button,
+    ...(plans[1] ? [OTHER_WAYS] : []),
+  );
   if (answer === OTHER_WAYS) {
     const other = await pickPlan(provider, plans);
     return other && agree(provider, plans, other, verb);
@@ -183,7 +174,7 @@ export const update = (editor: Editor, id: string, what: 'copy' | 'self'): Promi
 export async function uninstall({ catalog }: Editor, id: string): Promise<void> {
   const provider = await catalog.provider(id);
   const detail = 'Its sessions, sign-in and settings stay. A session that runs on this copy may fail.';
-  if (!(await ask(`Remove Muster’s copy of ${provider.name}?`, detail, 'Remove'))) return;
+  if (!(await ask('info', `Remove Muster’s copy of ${provider.name}?`, detail, 'Remove'))) return;
   await removeCopy(catalog.options.home, provider.id);
   catalog.changed();
 }

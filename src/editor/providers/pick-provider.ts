@@ -6,7 +6,7 @@ import { NOT_INSTALLED, type Provider } from '../../catalog/provider';
 import { rankProviders } from '../../catalog/ranking';
 import type { Way } from '../../core/state';
 import type { Editor } from '../editor';
-import { plain } from '../messages';
+import { plainRow } from '../messages';
 import { noteUsed, recentProviders } from './recent';
 
 export const defaultProvider = (folder: string): string | undefined =>
@@ -46,13 +46,14 @@ async function fill({ catalog, context }: Editor, way: Way, picker: vscode.Quick
   const { usable, absent } = rankProviders(providers, recentProviders(context), guessed);
   const show = (reasons: Map<string, string>) => {
     if (!isOpen()) return;
-    const itemOf = (provider: Provider): Item => ({
-      id: provider.id,
-      label: plain(provider.name),
-      description: plain(reasons.get(provider.id) || (provider.manifest.description ?? '')),
-      iconPath: icons[providers.indexOf(provider)],
-      buttons: [CONFIGURE],
-    });
+    const itemOf = (provider: Provider) =>
+      plainRow<Item>({
+        id: provider.id,
+        label: provider.name,
+        description: reasons.get(provider.id) || (provider.manifest.description ?? ''),
+        iconPath: icons[providers.indexOf(provider)],
+        buttons: [CONFIGURE],
+      });
     // Where the user has moved to stays under their finger.
     const place = picker.items.indexOf(picker.activeItems[0]!);
     picker.items = [...usable.map(itemOf), separator('more agents'), ...absent.map(itemOf), separator(''), MANAGE];

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { acceptUpstream, checkUpstream, pendingUpstream } from '../../catalog/upstream';
 import type { UpstreamChange } from '../../catalog/upstream-changes';
 import type { Editor } from '../editor';
-import { showError } from '../messages';
+import { ask, notify, showError } from '../messages';
 
 /** What fits a dialog. The rest is in the diff. */
 const LISTED_CHANGES = 12;
@@ -25,12 +25,7 @@ export async function reviewUpstream({ catalog }: Editor): Promise<void> {
     ...(more > 0 ? [`and ${more} more`] : []),
   ].join('\n');
   const question = `Use these providers from ${new URL(url).host}?`;
-  const answer = await vscode.window.showWarningMessage(
-    question,
-    { modal: true, detail },
-    'Show the Changes',
-    'Use Them',
-  );
+  const answer = await ask('warning', question, detail, 'Show the Changes', 'Use Them');
   if (answer === 'Use Them') return acceptUpstream(catalog, hash);
   if (!answer) return;
   const uri = (path?: string) => (path ? vscode.Uri.file(path) : undefined);
@@ -45,9 +40,9 @@ export async function checkSources(editor: Editor, force = false): Promise<strin
   const pending = await pendingUpstream(catalog);
   if (pending && context.globalState.get(ANNOUNCED) !== pending.hash) {
     await context.globalState.update(ANNOUNCED, pending.hash);
-    void vscode.window
-      .showInformationMessage('The provider archive has changes that wait for your consent.', 'Review…')
-      .then((answer) => answer && reviewUpstream(editor).catch(showError));
+    void notify('info', 'The provider archive has changes that wait for your consent.', 'Review…').then(
+      (answer) => answer && reviewUpstream(editor).catch(showError),
+    );
   }
   return problems;
 }

@@ -4,7 +4,7 @@ import { describeRule, type Rule } from '../../core/rules';
 import { suggestRules } from '../../core/rules-suggest';
 import { decide, subjectOf } from '../../sessions/review/apply-rules';
 import type { Session } from '../../sessions/session';
-import { plain } from '../messages';
+import { pick } from '../messages';
 import { rulesSetting } from './names';
 
 export async function editRules(): Promise<void> {
@@ -20,25 +20,24 @@ export async function createRule(session: Session, requestId: string): Promise<v
   const suggestions = request.tool && !request.neverByRule ? suggestRules(await subjectOf(request.tool, cwd)) : [];
   const rows = suggestions.map((rules) => ({
     rules,
-    label: plain(rules.map(describeRule).join(', ')),
+    label: rules.map(describeRule).join(', '),
     iconPath: new vscode.ThemeIcon(rules[0]?.action === 'allow' ? 'check' : 'circle-slash'),
   }));
   const byHand = { label: 'Edit the rules in settings…', iconPath: new vscode.ThemeIcon('gear'), rules: [] as Rule[] };
   const placeHolder = rows.some(({ rules }) => rules[0]?.action === 'allow')
     ? 'What to answer from now on'
     : 'No rule can allow this request, since Muster cannot tell all that it does';
-  const picked = await vscode.window.showQuickPick([...rows, byHand], { title: 'Create Rule', placeHolder });
+  const picked = await pick([...rows, byHand], { title: 'Create Rule', placeHolder });
   if (!picked) return;
-  if (picked === byHand) return editRules();
+  if (picked.rules.length === 0) return editRules();
 
-  const name = plain(providerName);
   const scopes = [
-    { label: 'Every agent, in this folder', description: plain(folder), scope: { folder } },
-    { label: `${name}, in this folder`, description: plain(folder), scope: { provider: providerId, folder } },
+    { label: 'Every agent, in this folder', description: folder, scope: { folder } },
+    { label: `${providerName}, in this folder`, description: folder, scope: { provider: providerId, folder } },
     { label: 'Every agent, everywhere', scope: {} },
-    { label: `${name}, everywhere`, scope: { provider: providerId } },
+    { label: `${providerName}, everywhere`, scope: { provider: providerId } },
   ];
-  const where = await vscode.window.showQuickPick(scopes, { title: 'Create Rule', placeHolder: 'Where it holds' });
+  const where = await pick(scopes, { title: 'Create Rule', placeHolder: 'Where it holds' });
   if (!where) return;
   const known = rulesSetting() ?? [];
   if (!Array.isArray(known)) throw new Failure('The setting muster.rules must be a list.');

@@ -1,9 +1,8 @@
-import * as vscode from 'vscode';
 import { titleOf } from '../../core/state';
 import { briefOf } from '../../sessions/review/brief';
 import type { SessionReview } from '../../sessions/review/session-review';
 import type { Editor } from '../editor';
-import { plain } from '../messages';
+import { inform } from '../messages';
 import { pickProvider } from '../providers/pick-provider';
 import { checkTrusted } from '../workspace';
 
@@ -11,10 +10,7 @@ import { checkTrusted } from '../workspace';
 export async function handOff(editor: Editor, owner: SessionReview): Promise<void> {
   const { state, journal } = owner.session;
   checkTrusted();
-  if (journal.total === 0)
-    return void vscode.window.showInformationMessage(
-      plain(`"${titleOf(state)}" has no conversation to hand over yet.`),
-    );
+  if (journal.total === 0) return inform(`"${titleOf(state)}" has no conversation to hand over yet.`);
   const providerId = await pickProvider(editor, 'chat');
   if (!providerId) return;
   const draft = { text: await briefOf(owner) };

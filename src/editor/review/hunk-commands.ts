@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { Failure } from '../../core/notice';
 import { codeColumn } from '../chat/open-link';
+import { inform } from '../messages';
 import { rangeOf } from './inline-review';
 import type { OpenChanges, OpenHunk } from './open-changes';
 
@@ -48,5 +49,5 @@ export async function goToChange(changes: OpenChanges, step: 1 | -1): Promise<vo
       first,
     );
   }
-  void vscode.window.showInformationMessage('No change awaits review.');
+  inform('No change awaits review.');
 }

@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
+import { fenced } from '../../core/fenced';
 import { messageOf } from '../../core/notice';
+import { plain } from '../../core/plain';
 import { kindOf } from '../../review/content';
 import { bytesOf } from '../../review/hunks';
 import type { Editor } from '../editor';
-import { plain } from '../messages';
 import { ChangeNode } from './changes-tree';
 import type { OpenChanges, OpenHunk } from './open-changes';
 import { countsOf } from './wording';
@@ -51,7 +52,12 @@ async function lensesIn(changes: OpenChanges, document: vscode.TextDocument): Pr
   const ofHunks = hunks.flatMap((open, index) => {
     const { owner, hunk } = open;
     const counts = countsOf({ added: hunk.added, removed: hunk.removed.length });
-    const who = open.file.doubt ? 'Maybe not the agent’s:' : plain(owner.session.state.providerName);
+    const { doubt, reported } = open.file;
+    const who = doubt
+      ? 'Maybe not the agent’s:'
+      : reported
+        ? plain(owner.session.state.providerName)
+        : 'During the turn:';
     const about = `${who} ${counts}${hunks.length > 1 ? ` (${index + 1} of ${hunks.length})` : ''}`;
     return [
       lens(hunk.line, '$(check) Keep', 'Keep this change', 'muster.keepHunk', open),
@@ -70,9 +76,8 @@ async function replacedLines(document: vscode.TextDocument, { hunk: { removed } 
     .replace(/\r?\n$/, '')
     .split(/\r\n?|\n/)
     .map((line) => `-${line}`);
-  const fence = '`'.repeat(Math.max(2, ...(text.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
   return new vscode.MarkdownString(
-    [`${fence}diff`, ...lines, ...(removed.length > HOVER_LINES ? ['…'] : []), fence].join('\n'),
+    fenced([...lines, ...(removed.length > HOVER_LINES ? ['…'] : [])].join('\n'), 'diff'),
   );
 }
 

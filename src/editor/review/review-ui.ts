@@ -5,7 +5,7 @@ import type { Reviews } from '../../sessions/review/reviews';
 import { countFiles, type SessionReview } from '../../sessions/review/session-review';
 import { Session } from '../../sessions/session';
 import type { Editor } from '../editor';
-import { plain } from '../messages';
+import { inform, pick } from '../messages';
 import { sessionFor } from '../sessions/pick-session';
 import { checkTrusted } from '../workspace';
 import { ChangeNode, ChangesTree } from './changes-tree';
@@ -104,7 +104,7 @@ export function createReviewUi(
   async function reviewChanges(owner: SessionReview): Promise<void> {
     await owner.settle();
     const files = (await changes.current()).filesOf(owner.session);
-    if (files.length === 0) return void vscode.window.showInformationMessage('No change awaits review.');
+    if (files.length === 0) return inform('No change awaits review.');
     await showDiffs(
       groupsOf(files, ({ file }) => file).flatMap((group) => group.files.map(liveDiff)),
       `Changes of ${titleOf(owner.session.state)}`,
@@ -174,8 +174,8 @@ export function createReviewUi(
 async function pickAmong(sessions: Session[], placeHolder: string): Promise<Session | undefined> {
   const rows = sessions.map((session) => ({
     session,
-    label: plain(titleOf(session.state)),
-    description: plain(session.state.providerName),
+    label: titleOf(session.state),
+    description: session.state.providerName,
   }));
-  return (await vscode.window.showQuickPick(rows, { placeHolder }))?.session;
+  return (await pick(rows, { placeHolder }))?.session;
 }

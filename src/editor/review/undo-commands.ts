@@ -8,7 +8,7 @@ import type { ObjectStore } from '../../review/object-store';
 import type { RewindFile } from '../../review/review';
 import { countFiles, type SessionReview } from '../../sessions/review/session-review';
 import { codeColumn } from '../chat/open-link';
-import { plain, showError } from '../messages';
+import { ask, inform, notify, pickMany, showError } from '../messages';
 import { showDiffs, storedSide, type Diff } from './diffs';
 import { describeFile, groupsOf, listed } from './wording';
 
@@ -19,26 +19,30 @@ const PROMPT_CHARS = 80;
 /** A notice names this many files. */
 const NAMED_FILES = 5;
 
+const UNREPORTED =
+  'The agent did not report every change. Those that it did not may come from its commands, or from another program of yours.';
+
+/** Undo takes it unless the user says otherwise, though nobody knows who changed it. */
+const isUnreported = ({ reported, doubt }: RewindFile): boolean => !reported && !doubt;
+
 const describe = (file: RewindFile): string =>
   [describeFile(file), file.conflicts && 'conflicts with later edits'].filter(Boolean).join(' · ');
+
+const listFiles = (files: RewindFile[]): string =>
+  listed(files.map((file) => `${file.path}  (${describe(file) || 'changed'})`));
 
 async function pickFiles(title: string, files: RewindFile[]): Promise<string[] | undefined> {
   const rows = groupsOf(files, (file) => file).flatMap<vscode.QuickPickItem & { path?: string }>((group) => [
     { label: group.title, kind: vscode.QuickPickItemKind.Separator },
     ...group.files.map((file) => ({
-      label: plain(file.path),
+      label: file.path,
       description: describe(file),
       picked: group.chosen,
       path: file.path,
     })),
   ]);
-  const options = {
-    title,
-    placeHolder: 'The files that are ticked will be undone',
-    canPickMany: true,
-    ignoreFocusOut: true,
-  } as const;
-  return (await vscode.window.showQuickPick(rows, options))?.flatMap(({ path }) => path ?? []);
+  const options = { title, placeHolder: 'The files that are ticked will be undone', ignoreFocusOut: true };
+  return (await pickMany(rows, options))?.flatMap(({ path }) => path ?? []);
 }
 
 /** Lists the files and asks once. Resolves to those to undo, or to nothing if the user gave up. */
@@ -48,20 +52,15 @@ async function confirm(
   notes: (string | false | undefined)[] = [],
 ): Promise<string[] | undefined> {
   const groups = groupsOf(files, (file) => file);
-  const lists = groups.map(
-    ({ title, files }) => `${title}:\n${listed(files.map((file) => `${file.path}  (${describe(file) || 'changed'})`))}`,
-  );
+  const lists = groups.map(({ title, files }) => `${title}:\n${listFiles(files)}`);
   const detail = [
     ...notes,
     ...(lists.length > 0 ? lists : ['No file will change.']),
+    files.some(isUnreported) && `${UNREPORTED} ${UNDO} takes them too, and "${CHOOSE}" leaves any out.`,
     'Your later edits stay, and Redo reverses this.',
   ];
   const buttons = files.length > 0 ? [UNDO, CHOOSE] : [UNDO];
-  const answer = await vscode.window.showWarningMessage(
-    question,
-    { modal: true, detail: detail.filter(Boolean).join('\n\n') },
-    ...buttons,
-  );
+  const answer = await ask('warning', question, detail.filter(Boolean).join('\n\n'), ...buttons);
   if (answer === CHOOSE) return pickFiles(question, files);
   return answer === UNDO
     ? groups.flatMap(({ chosen, files }) => (chosen ? files.map(({ path }) => path) : []))
@@ -102,9 +101,9 @@ export async function showConflicts(
     const file = vscode.Uri.file(join(folder, path));
     return wanted ? [[file, storedSide(store, file, wanted), existsSync(file.fsPath) ? file : undefined]] : [];
   });
-  vscode.window
-    .showWarningMessage(plain(words.filter(Boolean).join(' ')), ...(diffs.length > 0 ? ['Compare'] : []))
-    .then((chosen) => void (chosen && showDiffs(diffs, 'Conflicts').catch(showError)));
+  notify('warning', words.filter(Boolean).join(' '), ...(diffs.length > 0 ? ['Compare'] : []))
+    .then((chosen) => (chosen ? showDiffs(diffs, 'Conflicts') : undefined))
+    .catch(showError);
   if (marked[0]) {
     const file = vscode.Uri.file(join(folder, marked[0]));
     const onDisk = new TextDecoder().decode(await vscode.workspace.fs.readFile(file)).split('\n');
@@ -125,9 +124,9 @@ export const showConflictsOf = ({ review, session }: SessionReview, outcome: Out
 
 async function report(owner: SessionReview, outcome: Outcome, done: string): Promise<void> {
   if (await showConflictsOf(owner, outcome, done)) return;
-  vscode.window
-    .showInformationMessage(plain(done), 'Redo')
-    .then((chosen) => void (chosen && redo(owner).catch(showError)));
+  notify('info', done, 'Redo')
+    .then((chosen) => chosen && redo(owner))
+    .catch(showError);
 }
 
 export async function rewindTo(owner: SessionReview, index: number, isLast = false): Promise<void> {
@@ -152,7 +151,7 @@ export async function rewindTo(owner: SessionReview, index: number, isLast = fal
 
 export async function undoLastTurn(owner: SessionReview): Promise<void> {
   const index = await owner.lastTurn();
-  if (index === undefined) return void vscode.window.showInformationMessage('This session has no turn to undo.');
+  if (index === undefined) return inform('This session has no turn to undo.');
   await rewindTo(owner, index, true);
 }
 
@@ -161,17 +160,13 @@ export async function undoFiles(owner: SessionReview, only?: string[]): Promise<
   const wanted = only && new Set(only);
   const files = (await owner.preview()).files.filter(({ path }) => wanted?.has(path) ?? true);
   const [first] = files;
-  if (!first) return void vscode.window.showInformationMessage('No change awaits review.');
+  if (!first) return inform('No change awaits review.');
   let paths: string[] | undefined = [first.path];
   if (!wanted) paths = await confirm('Undo all changes that await review?', files);
-  else if (files.length > 1 || first.doubt) {
+  else if (files.length > 1 || first.doubt || !first.reported) {
     // The user has picked these, so none is left out, but the reasons for doubt are shown.
-    const detail = listed(files.map((file) => `${file.path}  (${describe(file) || 'changed'})`));
-    const sure = await vscode.window.showWarningMessage(
-      `Undo the changes to ${countFiles(files.length)}?`,
-      { modal: true, detail },
-      UNDO,
-    );
+    const detail = [listFiles(files), files.some(isUnreported) && UNREPORTED].filter(Boolean).join('\n\n');
+    const sure = await ask('warning', `Undo the changes to ${countFiles(files.length)}?`, detail, UNDO);
     paths = sure && files.map(({ path }) => path);
   }
   if (!paths?.length) return;
@@ -186,5 +181,5 @@ export async function undoFiles(owner: SessionReview, only?: string[]): Promise<
 export async function redo(owner: SessionReview): Promise<void> {
   const { label, ...outcome } = await owner.redo();
   const done = `Redid ${label}.`;
-  if (!(await showConflictsOf(owner, outcome, done))) void vscode.window.showInformationMessage(plain(done));
+  if (!(await showConflictsOf(owner, outcome, done))) inform(done);
 }

@@ -8,13 +8,11 @@ import { countFiles } from '../../sessions/review/session-review';
 import { Session } from '../../sessions/session';
 import { isInside } from '../../system/paths';
 import type { Editor } from '../editor';
-import { plain } from '../messages';
+import { ask, askText, inform, notify, pick, withProgress } from '../messages';
 import { pickProvider } from '../providers/pick-provider';
 import { checkTrusted, chooseFolder } from '../workspace';
 import { showConflicts } from './undo-commands';
 import { listed } from './wording';
-
-const { window } = vscode;
 
 const folderOf = ({ path, prefix }: Worktree): string => join(path, prefix, '.');
 
@@ -54,28 +52,28 @@ export class WorktreeCommands {
     checkTrusted();
     const folder = await chooseFolder();
     const ways = [
-      { label: '$(comment-discussion) Chat', way: 'chat' as const },
-      { label: '$(terminal) Terminal', way: 'terminal' as const },
+      { label: 'Chat', iconPath: new vscode.ThemeIcon('comment-discussion'), way: 'chat' as const },
+      { label: 'Terminal', iconPath: new vscode.ThemeIcon('terminal'), way: 'terminal' as const },
     ];
-    const way = folder && (await window.showQuickPick(ways, { title: 'New Session in Worktree' }))?.way;
+    const way = folder && (await pick(ways, { title: 'New Session in Worktree' }))?.way;
     const providerId = way && (await pickProvider(editor, way));
     if (!folder || !way || !providerId) return;
-    const name = await window.showInputBox({
+    const name = await askText({
       title: 'New Session in Worktree',
       placeHolder: 'What it is for, in a few words (optional)',
       prompt: 'It starts from the last commit, without your uncommitted changes.',
     });
-    if (name === undefined) return;
+    if (name === undefined || !(await this.mayRunFilters(folder))) return;
 
     const settings = vscode.workspace.getConfiguration('muster.worktree');
-    const progress = { location: vscode.ProgressLocation.Notification, title: 'Making the worktree…' };
-    const worktree = await window.withProgress(progress, () =>
+    const worktree = await withProgress('Making the worktree…', () =>
       this.worktrees.create(folder, name, settings.get('copy')),
     );
     const command = settings.get('setup', '').trim();
     const code = command ? await setUp(command, worktree) : 0;
     if (code !== 0)
-      void window.showWarningMessage(
+      void notify(
+        'warning',
         `The set-up command ${code ? `failed with exit code ${code}` : 'did not finish'}. Its output is in the terminal.`,
       );
     await this.offerTrust(providerId, worktree).catch((error) =>
@@ -104,21 +102,12 @@ export class WorktreeCommands {
     const worktree = await this.choose(target, 'Worktree to apply');
     if (!worktree) return;
     const { changes, large } = await this.worktrees.unapplied(worktree);
-    if (changes.length === 0)
-      return void window.showInformationMessage(plain(`${worktree.branch} has nothing new to apply.`));
+    if (changes.length === 0) return inform(`${worktree.branch} has nothing new to apply.`);
     const detail = `${listChanges(changes, large)}\n\nThey are merged into the files in ${worktree.main}. Nothing is staged or committed.`;
-    if (
-      !(await window.showInformationMessage(
-        `Apply the changes of ${worktree.branch}?`,
-        { modal: true, detail },
-        'Apply',
-      ))
-    )
-      return;
+    if (!(await ask('info', `Apply the changes of ${worktree.branch}?`, detail, 'Apply'))) return;
     const outcome = await this.worktrees.apply(worktree);
     const done = `Applied ${countFiles(outcome.changed.length)} from ${worktree.branch}.`;
-    if (!(await showConflicts(this.worktrees.storeOf(worktree), worktree.main, outcome, done)))
-      void window.showInformationMessage(plain(done));
+    if (!(await showConflicts(this.worktrees.storeOf(worktree), worktree.main, outcome, done))) inform(done);
   }
 
   async open(target: unknown): Promise<void> {
@@ -142,21 +131,10 @@ export class WorktreeCommands {
       ? `${worktree.branch} holds work that has not been applied. Remove it anyway?`
       : `Remove the worktree of ${worktree.branch}?`;
     const detail = `${holdsWork ? listChanges(changes, large) : 'All its changes are in the main folder.'}\n\n${worktree.path} is deleted, with the ignored files in it, and its sessions are closed.`;
-    if (
-      !(await window.showWarningMessage(
-        question,
-        { modal: true, detail },
-        holdsWork ? 'Remove and Lose the Work' : 'Remove',
-      ))
-    )
-      return;
+    if (!(await ask('warning', question, detail, holdsWork ? 'Remove and Lose the Work' : 'Remove'))) return;
     await Promise.all(inside().map((session) => sessions.close(session)));
     const branchIsGone = await this.worktrees.remove(worktree, tree);
-    void window.showInformationMessage(
-      plain(
-        `Removed the worktree.${branchIsGone ? '' : ` The branch ${worktree.branch} stays, since it has commits.`}`,
-      ),
-    );
+    inform(`Removed the worktree.${branchIsGone ? '' : ` The branch ${worktree.branch} stays, since it has commits.`}`);
   }
 
   /** The worktree of the session that was clicked on or is in use, or else the user's pick. */
@@ -167,12 +145,19 @@ export class WorktreeCommands {
     if (own) return own;
     const rows = (await this.worktrees.list()).map((worktree) => ({
       worktree,
-      label: plain(worktree.branch),
-      description: plain(worktree.main),
+      label: worktree.branch,
+      description: worktree.main,
     }));
     if (rows.length === 0)
       throw new Failure('There is no worktree.', { detail: '"Muster: New Session in Worktree…" makes one.' });
-    return (await window.showQuickPick(rows, { placeHolder, matchOnDescription: true }))?.worktree;
+    return (await pick(rows, { placeHolder, matchOnDescription: true }))?.worktree;
+  }
+
+  private async mayRunFilters(folder: string): Promise<boolean> {
+    const commands = await this.worktrees.filtersOf(folder);
+    if (commands.length === 0) return true;
+    const detail = `Its git config names these, and git runs them with your rights to check out files:\n\n${listed(commands)}`;
+    return Boolean(await ask('warning', 'Run this repository’s filters?', detail, 'Run Them'));
   }
 
   private async offerTrust(providerId: string, worktree: Worktree): Promise<void> {
@@ -182,13 +167,7 @@ export class WorktreeCommands {
     const offer = await offerSameTrust(manifest, env, main, folderOf(worktree));
     if (!offer) return;
     const detail = `Muster would add ${folderOf(worktree)} to ${offer.file}.`;
-    if (
-      await window.showInformationMessage(
-        `${manifest.name} trusts ${main}. Let it trust the worktree too?`,
-        { modal: true, detail },
-        'Trust',
-      )
-    )
+    if (await ask('info', `${manifest.name} trusts ${main}. Let it trust the worktree too?`, detail, 'Trust'))
       await offer.accept();
   }
 }

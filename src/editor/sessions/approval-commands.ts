@@ -4,6 +4,7 @@ import { titleOf } from '../../core/state';
 import { openLink } from '../chat/open-link';
 import { addCommand } from '../commands';
 import type { Editor } from '../editor';
+import { ask, inform } from '../messages';
 import type { DialogText } from './approval-text';
 import type { Approval } from './approvals-tree';
 
@@ -35,9 +36,10 @@ async function review({ views }: Editor, approval: Approval): Promise<void> {
   const shown = cut ? `${body}\n… There is more. "${SHOW_IN_CHAT}" has all of it.` : body;
   const asker = `Asked by ${session.state.providerName} in "${titleOf(session.state)}".`;
   const inChat: Button = { title: SHOW_IN_CHAT };
-  const picked = await vscode.window.showWarningMessage(
+  const picked = await ask(
+    'warning',
     title,
-    { modal: true, detail: [shown, asker].filter(Boolean).join('\n\n') },
+    [shown, asker].filter(Boolean).join('\n\n'),
     ...(cut ? [inChat, ...buttons] : [...buttons, inChat]),
   );
   if (!picked?.answer) return picked && views.showChat(session);
@@ -57,6 +59,6 @@ export function registerApprovalCommands(editor: Editor): void {
   addCommand(editor, 'muster.reviewApproval', async (row?: Partial<Approval>) => {
     const approval = row?.request ? (row as Approval) : editor.sessions.requests()[0];
     if (approval) await review(editor, approval);
-    else void vscode.window.showInformationMessage('No agent is waiting for you.');
+    else inform('No agent is waiting for you.');
   });
 }

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { titleOf } from '../../core/state';
 import { Session } from '../../sessions/session';
 import type { Editor } from '../editor';
-import { plain } from '../messages';
+import { inform, pick } from '../messages';
 import { describeSession } from './sessions-tree';
 import { statusIcon } from './status-icon';
 
@@ -14,13 +14,12 @@ export async function pickSession({ sessions }: Editor, placeHolder: string): Pr
     .sort((a, b) => b.state.updatedAt - a.state.updatedAt)
     .map((session) => ({
       session,
-      label: plain(titleOf(session.state)),
-      description: plain(describeSession(session.state)),
+      label: titleOf(session.state),
+      description: describeSession(session.state),
       iconPath: statusIcon(session.state),
     }));
-  if (rows.length === 0)
-    return void vscode.window.showInformationMessage('No session is open. Start one with "Muster: New Chat".');
-  return (await vscode.window.showQuickPick(rows, { placeHolder, matchOnDescription: true }))?.session;
+  if (rows.length === 0) return inform('No session is open. Start one with "Muster: New Chat".');
+  return (await pick(rows, { placeHolder, matchOnDescription: true }))?.session;
 }
 
 /** The session that a command is about: the tree row or id that it was given, the one in use, or the user's pick. */

@@ -1,9 +1,8 @@
-import * as vscode from 'vscode';
 import { Failure } from '../../core/notice';
 import { titleOf, type Way } from '../../core/state';
 import type { Session } from '../../sessions/session';
 import type { Editor } from '../editor';
-import { plain, showError } from '../messages';
+import { askText, showError } from '../messages';
 import { pickProvider } from '../providers/pick-provider';
 import { sessionFor } from '../sessions/pick-session';
 import { checkTrusted, chooseFolder } from '../workspace';
@@ -55,8 +54,8 @@ export async function sendPrompt(editor: Editor, target?: unknown, text?: unknow
   const typed =
     typeof text === 'string'
       ? text
-      : await vscode.window.showInputBox({
-          title: plain(`Send to "${titleOf(session.state)}"`),
+      : await askText({
+          title: `Send to "${titleOf(session.state)}"`,
           prompt: 'It goes when the agent is idle.',
           ignoreFocusOut: true,
         });

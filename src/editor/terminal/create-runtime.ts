@@ -1,7 +1,8 @@
-import * as vscode from 'vscode';
+import type * as vscode from 'vscode';
 import type { Runtime } from '../../core/runtime';
 import { musterHome } from '../../system/paths';
 import type { Editor } from '../editor';
+import { ask } from '../messages';
 import type { TerminalTabs } from './terminal-tabs';
 
 const declinedKey = (providerId: string) => `hooksDeclined.${providerId}`;
@@ -14,9 +15,10 @@ async function mayInstallHooks({ context }: Editor, { id, name }: { id: string; 
     `Hooks let Muster show when ${name} is working or needs you, and keep its conversation. They do nothing outside Muster, and the Providers page removes them.`,
     `Muster adds them to:\n${files.join('\n')}`,
   ].join('\n\n');
-  const picked = await vscode.window.showInformationMessage<vscode.MessageItem>(
+  const picked = await ask<vscode.MessageItem>(
+    'info',
     `Install Muster’s hooks for ${name}?`,
-    { modal: true, detail },
+    detail,
     { title: install },
     { title: decline },
     { title: 'Not Now', isCloseAffordance: true },

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { oneLine } from '../../core/excerpt';
 import type { Disposable } from '../../core/lifecycle';
+import { plain } from '../../core/plain';
 import type { TerminalPort } from '../../core/runtime';
 import { titleOf } from '../../core/state';
 import type { Session } from '../../sessions/session';
@@ -17,8 +18,7 @@ const FOCUS: Record<string, boolean> = { '\x1b[I': true, '\x1b[O': false };
 /** Undoes what a program that was killed has left on: colours, a hidden cursor, the mouse and the kitty keyboard. */
 const PLAIN_MODES = '\x1b[0m\x1b[?25h\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[<99u';
 
-const printable = (text: string) => text.replace(/\p{Cc}/gu, ' ');
-const nameOf = ({ state }: Session) => printable(oneLine(titleOf(state), NAME_CHARS));
+const nameOf = ({ state }: Session) => plain(oneLine(titleOf(state), NAME_CHARS));
 
 export interface TabPorts {
   location: vscode.TerminalOptions['location'];
@@ -104,7 +104,7 @@ export class TerminalTab implements vscode.Pseudoterminal {
       this.attached = port?.attach((data) => this.output.write(data));
     }
     const note = port ? undefined : this.describeAbsence();
-    if (note && note !== this.note) this.written.fire(`\r\n\x1b[2m${printable(note)}\x1b[0m\r\n`);
+    if (note && note !== this.note) this.written.fire(`\r\n\x1b[2m${plain(note)}\x1b[0m\r\n`);
     this.note = note;
     this.updateViewing();
   }

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { extname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { fenced } from '../../core/fenced';
 import type { Attachment, Prompt } from '../../core/prompt';
 import { writePrivate } from '../../system/files';
 
@@ -18,9 +19,7 @@ async function attachmentText(attachment: Attachment, folder: string): Promise<s
     const extension = extname(attachment.name) || `.${attachment.mimeType.split('/')[1]}`;
     return saved(folder, extension, Buffer.from(attachment.data, 'base64'));
   }
-  const longest = (attachment.text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${attachment.name}:\n${fence}\n${attachment.text}\n${fence}`;
+  return `${attachment.name}:\n${fenced(attachment.text, '')}`;
 }
 
 /**
