@@ -88,7 +88,7 @@ export type Parameters = Record<string, z.ZodType>;
 
 export const chatParameters: Record<keyof ChatCalls, Parameters> = {
   send: { prompt },
-  saveDraft: { draft: prompt },
+  saveDraft: { draft: prompt, keepAttachments: optional(z.boolean()) },
   stop: {},
   answer: { requestId: name, answer },
   setOption: { id: name, value: z.union([label, z.boolean()]) },

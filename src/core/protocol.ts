@@ -33,8 +33,11 @@ export interface Patch {
 export interface ChatCalls {
   /** Goes at once when the agent is idle, and otherwise joins the queue. It clears the draft. */
   send(prompt: Prompt): Promise<void>;
-  /** Like `send`, it resolves once the store has been written, so a view may then forget its own copy. */
-  saveDraft(draft: Prompt): Promise<void>;
+  /**
+   * Like `send`, it resolves once the store has been written, so a view may then forget its own copy.
+   * With `keepAttachments`, those of the saved draft stay and need not travel again. It rejects if that has none.
+   */
+  saveDraft(draft: Prompt, keepAttachments?: boolean): Promise<void>;
   stop(): Promise<void>;
   /** Resolves to false if the request was no longer open. */
   answer(requestId: string, answer: Answer): Promise<boolean>;
@@ -45,7 +48,8 @@ export interface ChatCalls {
 
   editQueued(id: string, text: string): Promise<void>;
   moveQueued(id: string, position: number): Promise<void>;
-  removeQueued(id: string): Promise<void>;
+  /** Gives the prompt, whole. */
+  removeQueued(id: string): Promise<Prompt>;
   /** Puts a queued prompt into the running turn. */
   steerQueued(id: string): Promise<void>;
   /** Puts a queued prompt into the input of a terminal whose readiness is unknown. */

@@ -74,6 +74,8 @@ export interface Reported {
 
 export interface QueuedPrompt extends Prompt {
   id: string;
+  /** The window ended while it was being handed over, so the agent may have it already. */
+  maybeSent?: true;
 }
 
 /** A control shows because its ability is here. */
@@ -122,7 +124,10 @@ export interface SessionRecord extends SessionSummary, Reported {
   /** Which of the provider's targets it is, such as one window of an IDE. Only the runtime reads it. */
   target?: string;
   draft?: Prompt;
+  /** In a view, large attachments are empty. */
   queue: QueuedPrompt[];
+  /** The queued prompt that is about to be handed over. This is stored first. */
+  leavingId?: string;
   /** A turn is running. A record that is loaded this way was cut short. */
   inTurn: boolean;
   /** The index of the newest prompt that began a turn. Buttons of notices before it are spent. */

@@ -1,5 +1,5 @@
 import type { Item } from '../core/items';
-import { messageOf } from '../core/notice';
+import { Failure, messageOf } from '../core/notice';
 import { outline } from '../core/outline';
 import type { Calls, ChatCalls, HostMessage, ViewMessage } from '../core/protocol';
 import { isRewound } from '../core/state';
@@ -17,8 +17,10 @@ export function chatCalls(session: Session, store: SessionStore): ChatCalls {
       session.amend({ draft: undefined });
       await session.journal.save();
     },
-    async saveDraft(draft) {
-      session.saveDraft(draft);
+    async saveDraft(draft, keepAttachments) {
+      const attachments = session.state.draft?.attachments;
+      if (keepAttachments && !attachments) throw new Failure('The saved draft has no attachments to keep.');
+      session.saveDraft(keepAttachments ? { text: draft.text, attachments } : draft);
       await session.journal.save();
     },
     stop: () => session.stop(),

@@ -11,6 +11,8 @@ export interface OutboxPorts {
   /** Throws if this window may not change the session. */
   checkOwned(): void;
   beforeTurn(): Promise<void>;
+  /** Resolves once `leavingId` is stored. `beforeTurn` waits for that too. */
+  leavingStored(): Promise<void>;
   failed(error: unknown): void;
 }
 
@@ -71,8 +73,10 @@ export class Outbox {
     this.queue.move(this.changeable(id).id, position);
   }
 
-  remove(id: string): void {
-    this.queue.remove(this.changeable(id).id);
+  remove(id: string): QueuedPrompt {
+    const prompt = this.changeable(id);
+    this.queue.remove(id);
+    return prompt;
   }
 
   pause(): void {
@@ -104,7 +108,9 @@ export class Outbox {
   }
 
   linkGone(): void {
-    if (this.leaving?.atLaunch) this.leaving = undefined;
+    if (!this.leaving?.atLaunch) return;
+    this.leaving = undefined;
+    this.announce();
   }
 
   resume(): void {
@@ -118,7 +124,7 @@ export class Outbox {
     const { link } = this.connection;
     if (!link?.steer) throw new Failure(`${this.cell.value.providerName} cannot take a prompt during a turn.`);
     await this.handOver(this.changeable(id), async (prompt) => {
-      const steered = await link.steer?.(prompt);
+      const steered = (await this.stillOpen(link)) && (await link.steer?.(prompt));
       if (!steered) this.queue.move(id, 0);
       return steered;
     });
@@ -127,7 +133,7 @@ export class Outbox {
   async paste(id: string): Promise<void> {
     const { link } = this.connection;
     if (!link?.paste) throw new Failure(`${this.cell.value.providerName} has no input to paste into.`);
-    await this.handOver(this.changeable(id), async (prompt) => link.paste?.(prompt));
+    await this.handOver(this.changeable(id), async (prompt) => (await this.stillOpen(link)) && link.paste?.(prompt));
   }
 
   /** For an agent that is given its first prompt at launch. */
@@ -135,6 +141,7 @@ export class Outbox {
     const queued = this.queue.next();
     if (!queued || this.leaving) return undefined;
     this.leaving = { id: queued.id, prompt: this.outgoing(queued), atLaunch: true };
+    this.announce(queued);
     return this.leaving.prompt;
   }
 
@@ -164,14 +171,16 @@ export class Outbox {
       this.ports.failed(error);
     } finally {
       this.running = false;
+      if (!this.leaving) this.announce();
     }
   }
 
   private async startTurn(link: Link): Promise<void> {
+    this.announce(this.queue.next());
     await this.ports.beforeTurn();
     const queued = this.queue.next();
     const stillReady = !this.leaving && link === this.connection.link && this.agentIsFree;
-    if (!queued || !stillReady) return;
+    if (!queued || queued.id !== this.cell.value.leavingId || !stillReady) return;
     this.stopping = false;
     try {
       await this.handOver(queued, (prompt) => link.prompt(prompt));
@@ -185,12 +194,23 @@ export class Outbox {
   /** The prompt leaves the queue only once `give` has neither failed nor answered false. */
   private async handOver(queued: QueuedPrompt, give: (prompt: Prompt) => Promise<boolean | void>): Promise<void> {
     const leaving = (this.leaving = { id: queued.id, prompt: this.outgoing(queued) });
+    this.announce(queued);
     try {
       if ((await give(leaving.prompt)) !== false) this.sent(leaving);
     } finally {
       this.leaving = undefined;
       void this.run();
     }
+  }
+
+  /** Should the window end before the prompt's arrival is stored, the next one knows which prompt is in doubt. */
+  private announce(prompt?: QueuedPrompt): void {
+    if (!this.cell.value.foreign) this.cell.update({ leavingId: prompt?.id });
+  }
+
+  private async stillOpen(link: Link): Promise<boolean> {
+    await this.ports.leavingStored();
+    return link === this.connection.link;
   }
 
   private outgoing({ text, attachments }: QueuedPrompt): Prompt {
@@ -202,6 +222,7 @@ export class Outbox {
   private sent({ id, prompt }: Leaving): void {
     if (!this.cell.value.queue.some((queued) => queued.id === id)) return;
     this.queue.remove(id);
+    this.announce();
     if (prompt.preamble === this.cell.value.preamble) this.cell.update({ preamble: undefined });
   }
 

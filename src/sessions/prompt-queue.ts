@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Failure } from '../core/notice';
 import { isBlank, MAX_PROMPT_CHARS, promptChars, type Prompt } from '../core/prompt';
-import type { QueuedPrompt } from '../core/state';
+import type { QueuedPrompt, SessionRecord } from '../core/state';
 import type { StateCell } from './session-state';
 
 export function checkPromptSize(prompt: Prompt): void {
@@ -10,6 +10,12 @@ export function checkPromptSize(prompt: Prompt): void {
     detail: `With its attachments it may hold ${MAX_PROMPT_CHARS.toLocaleString('en')} characters.`,
   });
 }
+
+/** The queue of a session whose window has gone. */
+export const queueLeftBehind = ({ queue, leavingId }: SessionRecord): Pick<SessionRecord, 'queue' | 'leavingId'> => ({
+  queue: queue.map((prompt) => (prompt.id === leavingId ? { ...prompt, maybeSent: true } : prompt)),
+  leavingId: undefined,
+});
 
 /** Every prompt waits here until the agent has it, so none is lost to a failure on the way. */
 export class PromptQueue {

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { SessionEvent, TranscriptEvent } from '../core/events';
 import { oneLine } from '../core/excerpt';
 import type { Item } from '../core/items';
@@ -13,12 +14,14 @@ import { abilitiesOf, Connection } from './connection';
 import { Journal, type SaveOutcome } from './journal';
 import { OpenRequests } from './open-requests';
 import { Outbox } from './outbox';
-import { checkPromptSize } from './prompt-queue';
+import { checkPromptSize, queueLeftBehind } from './prompt-queue';
 import { askObservers, type Services } from './services';
 import { isStoredField, StateCell, type Activity, type StateChange } from './session-state';
 
 /** Enough of a first prompt to recognise it in a tab or a row. */
 const OPENING_CHARS = 60;
+/** A write takes milliseconds. A history that is locked or on a stalled disk must not hold up the chat. */
+const STORE_WAIT_MS = 500;
 
 /** One conversation: it takes the user's commands to its link, and folds the link's events into state and transcript. */
 export class Session {
@@ -95,6 +98,7 @@ export class Session {
     this.outbox = new Outbox(cell, this.connection, {
       checkOwned: () => this.checkOwned(),
       beforeTurn: () => this.beforeTurn(),
+      leavingStored: () => this.leavingStored(),
       failed: (error) => this.banners.offerRetry(error),
     });
     cell.onChange((change) => this.afterChange(change));
@@ -281,6 +285,7 @@ export class Session {
     const last = tail.at(-1);
     this.turnFailed = last?.kind === 'notice' && last.severity === 'error';
     if (foreign) return;
+    this.cell.update(queueLeftBehind(record));
     if (record.inTurn) this.emit({ type: 'turn-end', reason: 'interrupted' });
     this.journal.endBackgroundWork();
   }
@@ -334,8 +339,15 @@ export class Session {
   }
 
   private async beforeTurn(): Promise<void> {
+    const stored = this.leavingStored();
     await askObservers(this.services, (observer) => observer.prepareTurn?.(this));
     await askObservers(this.services, (observer) => observer.beforeTurn?.(this));
+    await stored;
+  }
+
+  private async leavingStored(): Promise<void> {
+    if (!this.state.leavingId || this.journal.isBehind) return;
+    await Promise.race([this.journal.save(), sleep(STORE_WAIT_MS, undefined, { ref: false })]);
   }
 
   private async runtimeAction(action: Action): Promise<boolean> {

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Emitter, type Disposable, type Log } from '../core/lifecycle';
-import { Failure, messageOf } from '../core/notice';
+import { Failure, messageOf, type Notice } from '../core/notice';
 import type { ProviderDirectory } from '../core/providers';
 import type { Request } from '../core/requests';
 import type { AgentSession, Place, Runtime, RuntimeKind } from '../core/runtime';
@@ -28,6 +28,8 @@ export interface SessionsOptions {
   folders(): string[];
   /** Throws when no agent may start, as in Restricted Mode. */
   checkMayStart?(): void;
+  /** Tells the user of what no session is there to show. */
+  notify?(notice: Notice): void;
   idleReleaseMs?: number;
 }
 
@@ -294,6 +296,7 @@ export class Sessions {
   }
 
   private async loadOpenSessions(): Promise<void> {
+    const isFirstTry = !this.restoreFailed;
     this.restoreFailed = false;
     try {
       const open = await this.options.store.list({ folders: await this.folderKeys(), open: true });
@@ -304,6 +307,9 @@ export class Sessions {
       // Chat goes on without a store, and each session then says that it is not being saved.
       this.restoreFailed = true;
       this.warn('Restoring sessions', error);
+      if (!isFirstTry) return;
+      const detail = `${messageOf(error)} Nothing has been erased, and Muster tries again when you next use it.`;
+      this.options.notify?.({ severity: 'warning', title: 'Your open sessions could not be brought back.', detail });
     }
   }
 

@@ -58,6 +58,7 @@ async function killHost(trial: Trial): Promise<void> {
   await host.kill();
   await cutShort;
   trial.host = new Host();
+  trial.hostWasKilled = true;
   await Promise.all([trial.noProcessIsLeft(), trial.open({ restores: true })]);
 
   const back = await trial.host.truth();

@@ -24,6 +24,7 @@ export class Trial {
   /** What happened, for the report of a failure. */
   readonly diary: string[] = [];
   sessionId = '';
+  hostWasKilled = false;
   private readonly dice: number[];
   /** Each prompt, and whether the host has confirmed that it has it. */
   private readonly prompts = new Map<string, boolean>();
@@ -186,7 +187,10 @@ export class Trial {
       // Another IDE's chat is read back, so it shows a prompt that Muster kept because it saw no confirmation.
       const copies = this.subject.window.way === 'ide' ? Math.max(shown, queued) : shown + queued;
       assert.ok(copies <= 1, `"${text}" is there once`);
-      assert.ok(received.filter((one) => one.includes(text)).length <= 1, `the agent got "${text}" at most once`);
+      const times = received.filter((one) => one.includes(text)).length;
+      assert.ok(times <= 1, `the agent got "${text}" at most once`);
+      const unmarked = state.queue.some((prompt) => prompt.text === text && !prompt.maybeSent);
+      assert.ok(!(this.hostWasKilled && times && unmarked), `"${text}", which the agent has, does not wait as unsent`);
     }
   }
 

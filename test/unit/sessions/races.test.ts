@@ -70,6 +70,48 @@ describe('races', () => {
       assert.deepEqual([queued(record), tail.map(({ text }) => text)], [[], ['slow']]);
     });
 
+    it('marks the one that a crash caught on its way, and not those behind it', async () => {
+      const { session, store, home, folder } = await slowDelivery();
+      await chatCalls(session, store).send({ text: 'behind' });
+      await store.close();
+      const { queue, queuePaused } = (await steppedWindow({ home, folder }).sessions.open(session.id)).state;
+      const marks = queue.map(({ text, maybeSent }) => `${text} ${maybeSent}`);
+      assert.deepEqual([marks, queuePaused], [['slow true', 'behind undefined'], true]);
+    });
+
+    for (const way of ['prompt', 'steer', 'paste']) {
+      it(`stores that it is leaving before the agent gets it by \`${way}\``, async () => {
+        const seen = Promise.withResolvers();
+        const look = () => seen.resolve(stored(window.store, session));
+        const window = steppedWindow({ link: { [way]: async () => look() } });
+        const session = way === 'prompt' ? await lazily(window) : await window.working();
+        session.send({ text: 'next' });
+        const [{ id }] = session.state.queue;
+        if (way !== 'prompt') await session.outbox[way](id);
+        assert.equal((await seen.promise).record.leavingId, id);
+      });
+    }
+
+    it('does not mark one that Stop held back', async () => {
+      const window = steppedWindow();
+      const session = await lazily(window);
+      const stopped = Promise.withResolvers();
+      window.sessions.observe({ beforeTurn: () => session.stop().then(stopped.resolve) });
+      session.send({ text: 'held' });
+      await stopped.promise;
+      await until('the outbox to rest', () => !session.outbox.busy);
+      assert.deepEqual([window.sent(), session.state.leavingId], [[], undefined]);
+    });
+
+    it('sends it though the store does not answer', async () => {
+      const window = steppedWindow();
+      const unlocked = Promise.withResolvers();
+      const session = await lazily(window);
+      session.journal.save = () => unlocked.promise;
+      session.send({ text: 'go' });
+      await window.prompted(1).finally(unlocked.resolve);
+    });
+
     it('keeps it, with no error, when the link is let go first', async () => {
       const { session, arrive } = await slowDelivery();
       await session.disconnect();
@@ -100,6 +142,18 @@ describe('races', () => {
       session.send({ text: 'first' });
       await until('the failure', () => session.state.banners.problem?.title === 'Could not launch with first.');
       assert.deepEqual(queued(session.state), ['first']);
+    });
+
+    it('keeps a draft’s attachments when only its text comes, unless it was sent meanwhile', async () => {
+      const { working, store } = steppedWindow();
+      const session = await working();
+      const calls = chatCalls(session, store);
+      const attachments = [{ kind: 'link', name: 'a', uri: 'file:///a' }];
+      await calls.saveDraft({ text: 'a', attachments });
+      await calls.saveDraft({ text: 'ab' }, true);
+      assert.deepEqual((await stored(store, session)).record.draft, { text: 'ab', attachments });
+      await calls.send(session.state.draft);
+      await assert.rejects(calls.saveDraft({ text: 'abc' }, true), /no attachments to keep/);
     });
 
     it('confirms a prompt or a draft to its view only once the store has it', async () => {
@@ -142,21 +196,25 @@ describe('races', () => {
   });
 
   describe('with the store', () => {
-    async function afterRestart({ closed = false } = {}) {
+    async function afterRestart({ closed = false, notify = undefined } = {}) {
       const before = steppedWindow();
       const session = await before.working();
       if (closed) await before.sessions.close(session);
       await before.sessions.dispose();
-      return { ...steppedWindow({ home: before.home, folder: before.folder }), id: session.id };
+      return { ...steppedWindow({ home: before.home, folder: before.folder, notify }), id: session.id };
     }
 
     for (const operation of ['list', 'load']) {
-      it(`restores on a later call when \`${operation}\` failed`, async () => {
-        const { sessions, store, id } = await afterRestart();
+      it(`says so once when \`${operation}\` failed, and restores on a later call`, async () => {
+        const notices = [];
+        const { sessions, store, id } = await afterRestart({ notify: (notice) => notices.push(notice) });
         const works = store[operation];
         store[operation] = () => Promise.reject(new Error('The history is locked.'));
         await sessions.restore();
-        assert.deepEqual(sessions.list(), []);
+        await sessions.restore();
+        await until('the second try', () => sessions.restoreFailed);
+        assert.deepEqual([sessions.list(), notices.length], [[], 1]);
+        assert.match(notices[0].detail, /^The history is locked\./);
         store[operation] = works;
         await sessions.restore();
         await until('the session', () => sessions.get(id));

@@ -133,6 +133,26 @@ describe('the draft', () => {
     };
   }
 
+  it('gives the host its attachments once, and again if the host has lost them', async () => {
+    const attachments = [{ kind: 'image', name: 'a.png', mimeType: 'image/png', data: 'AAAA' }];
+    const calls = [];
+    let hostHasThem = true;
+    async function save({ text, attachments }, keep) {
+      calls.push(`${text} ${attachments ? 'whole' : keep ? 'kept' : 'none'}`);
+      if (keep && !hostHasThem) throw new Error('The saved draft has no attachments to keep.');
+    }
+    const draft = new Draft({ save, send: async () => {}, refused: assert.fail });
+    const pause = (text) => (draft.type(text), draft.flush(), settled());
+    draft.open({ state: { id: 'a', queue: [] }, items: [], total: 0 });
+    draft.add({ text: 'a', attachments });
+    await pause('before the answer');
+    await pause('b');
+    hostHasThem = false;
+    await pause('c');
+    draft.detach(attachments[0]);
+    assert.deepEqual(calls, ['a whole', 'before the answer whole', 'b kept', 'c kept', 'c whole', 'c whole']);
+  });
+
   it('prefers the page’s newer text, with the attachments that only the host kept', async () => {
     const attachments = [{ kind: 'image', name: 'big.png', mimeType: 'image/png', data: 'A'.repeat(200_000) }];
     const { open, saved, kept } = page({ state: { sessionId: 'a', draft: { text: 'newer' } } });

@@ -53,8 +53,7 @@ function Entry({ prompt, position, count }: { prompt: QueuedPrompt; position: nu
   const move = (by: number) => calls.tell('moveQueued', id, chat.get('queue').indexOf(prompt) + by);
   // Only the composer can change attachments.
   async function takeBack() {
-    await calls.call('removeQueued', id);
-    chat.draft.add({ text, attachments });
+    chat.draft.add(await calls.call('removeQueued', id));
     chat.focusWanted.fire();
   }
   const edit = () => (attachments?.length ? chat.attempt(takeBack()) : setEditing(true));
@@ -70,6 +69,11 @@ function Entry({ prompt, position, count }: { prompt: QueuedPrompt; position: nu
       <span class="ellipsis queued-text" title={previewOf(text)}>
         {previewOf(text)}
       </span>
+      {prompt.maybeSent && (
+        <span class="tag" title="The window ended while this was being sent. Check before you send it again.">
+          <Icon name="warning" /> May have been sent
+        </span>
+      )}
       {attachments?.length ? <Icon name="attach" label={attachments.map(({ name }) => name).join(', ')} /> : null}
       {!chat.get('foreign') && (
         <span class="queued-actions">

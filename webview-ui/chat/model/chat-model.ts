@@ -89,7 +89,7 @@ export class ChatModel {
     this.calls = new Caller((message) => transport.post(message));
     this.items = new ItemCache((from, to) => this.attempt(this.calls.call('page', from, to)));
     const ports: DraftPorts = {
-      save: (draft) => this.calls.call('saveDraft', draft),
+      save: (...args) => this.calls.call('saveDraft', ...args),
       send: (prompt) => this.calls.call('send', prompt),
       refused: (error) => (this.problem.value = noticeOf(error)),
     };

@@ -15,7 +15,7 @@ export interface KeptState {
 }
 
 export interface DraftPorts {
-  save(draft: Prompt): Promise<void>;
+  save(draft: Prompt, keepAttachments?: boolean): Promise<void>;
   /** Clears the host's draft too. */
   send(prompt: Prompt): Promise<void>;
   refused(error: unknown): void;
@@ -49,6 +49,8 @@ export class Draft {
   private sessionId?: string;
   /** What the page's storage held at load, until the first snapshot says whether it is of that session. */
   private kept?: KeptState;
+  /** The attachments that last went to the host, which has them once `confirmed`. */
+  private given?: { attachments?: Attachment[]; confirmed?: boolean };
   private timer?: ReturnType<typeof setTimeout>;
 
   constructor(
@@ -74,7 +76,7 @@ export class Draft {
     const draft = joined(...lost, own, early);
     const held = this.held.value;
     backup.update(id, { sending: [] });
-    this.kept = undefined;
+    this.kept = this.given = undefined;
     this.sessionId = id;
     this.held.value = [];
     for (const prompt of held) void this.deliver(id, { prompt, after: snapshot.total });
@@ -110,15 +112,31 @@ export class Draft {
     const draft = this.prompt.value;
     if (!this.timer || !sessionId) return;
     this.cancelSave();
-    this.host.save(draft).then(
+    this.save(draft).then(
       () => backup.of(sessionId).draft === draft && backup.update(sessionId, { draft: undefined }),
       // It stays in the backup, and sending it will say what is wrong.
       () => {},
     );
   }
 
+  /** Attachments can be megabytes, so they travel once and not at every pause in typing. */
+  private async save(draft: Prompt): Promise<void> {
+    const { text, attachments } = draft;
+    if (attachments?.length && this.given?.confirmed && this.given.attachments === attachments) {
+      // Another view has sent or changed the draft.
+      return this.host.save({ text }, true).catch((error: unknown) => {
+        this.given = undefined;
+        return draft === this.prompt.value ? this.save(draft) : Promise.reject(error);
+      });
+    }
+    const given: Draft['given'] = (this.given = { attachments });
+    await this.host.save(draft);
+    given.confirmed = true;
+  }
+
   private async deliver(sessionId: string, sending: Sending): Promise<void> {
     const { backup } = this;
+    this.given = undefined;
     const answer = this.host.send(sending.prompt);
     backup.update(sessionId, { sending: [...(backup.of(sessionId).sending ?? []), sending] });
     try {
