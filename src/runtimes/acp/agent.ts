@@ -243,9 +243,7 @@ export class Agent {
     );
     // A known agent that the user has added under an id of their own still has its quirks.
     const known = await this.host.catalog.provider(this.hello.agentInfo?.name ?? '').catch(() => undefined);
-    const { apiKeyAsString = known?.manifest.apiKeyAsString } = this.spec.quirks;
-    const { missingFileAsEmpty = known?.manifest.missingFileAsEmpty } = this.spec.quirks;
-    this.quirks = { apiKeyAsString, missingFileAsEmpty };
+    this.quirks = { ...known?.manifest, ...this.spec.quirks };
     if (this.hello.protocolVersion === PROTOCOL_VERSION) return;
     throw new Failure(`${this.name} speaks ACP version ${this.hello.protocolVersion}.`, {
       detail: `Muster speaks version ${PROTOCOL_VERSION}. Update whichever is older.`,

@@ -12,6 +12,7 @@ export interface AgentSpec {
   id: string;
   name: string;
   launch: Launch;
+  /** Its manifest, of which only these are read. */
   quirks: Quirks;
   /** Lead to where the user can store a key that the provider's manifest names. */
   keyActions: Action[];

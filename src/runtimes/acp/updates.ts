@@ -5,7 +5,7 @@ import type { Subagent } from '../../core/items';
 import type { Notice } from '../../core/notice';
 import type { Plan, Reported, Usage } from '../../core/state';
 import { mediaOf, textOf } from './content';
-import { list, number, oneOf, text } from './loose';
+import { list, number, oneOf, record, text } from './loose';
 import { Options } from './options';
 import { isAgentsOwn, squeeze } from './replay';
 import { parentOf, ToolCalls } from './tool-calls';
@@ -213,7 +213,7 @@ export class Updates {
     if (update.sessionUpdate === 'compaction_summary_chunk') known.summary += textOf([update.content]);
     else {
       known.status = update.status;
-      known.error = text(update.error);
+      if (update.error !== undefined) known.error = text(update.error);
       if (update.summary !== undefined) known.summary = textOf(update.summary);
     }
     const heading = COMPACTIONS[known.status] ?? COMPACTIONS.in_progress!;
@@ -226,16 +226,22 @@ export class Updates {
     if (!text(id)) return;
     const known = this.subagents.get(id);
     const state = oneOf(['running', 'idle', 'requires_action'], update.state?.state) ?? 'unknown';
+    // Null takes back a state that was reported.
+    const hasState = known ? update.state !== undefined : update.state;
     const subagent = {
       title: text(update.title) ?? known?.title,
       description: text(update.description) ?? known?.description,
-      state: update.state ? state : (known?.state ?? 'running'),
+      state: hasState ? state : (known?.state ?? 'running'),
       stoppable: update.capabilities === undefined ? known?.stoppable : !!update.capabilities?.cancel,
     } satisfies Partial<Subagent>;
     this.subagents.set(id, subagent);
     const stoppable = !!subagent.stoppable && subagent.state !== 'idle';
     this.sink.emit({ type: 'subagent', id, subagent: { ...subagent, stoppable }, parent });
     if (!known) this.sink.addSubagent(id);
+    const { stopReason, error } = record(update.state);
+    if (stopReason !== 'error') return;
+    const notice: Notice = { severity: 'warning', title: 'The subagent failed.', detail: text(record(error).message) };
+    this.sink.emit({ type: 'notice', notice, parent: id });
   }
 
   /** A message between a session and a subagent, shown as a card of its own. */

@@ -158,6 +158,28 @@ describe('ACP updates', () => {
     assert.deepEqual([state.usage, state.quota], [{ used: 4000, size: 200_000, cost }, undefined]);
   });
 
+  it('keep a field that a patch leaves out, clear one that it sets to null, and say why a subagent failed', async () => {
+    const compaction = { sessionUpdate: 'compaction_update', compactionId: 'c', status: 'failed' };
+    const subagent = (sessionId, state?) => ({ sessionUpdate: 'subagent_update', sessionId, state });
+    const { items } = await after(
+      { ...compaction, error: 'Too long' },
+      compaction,
+      subagent('a', { state: 'running' }),
+      subagent('a', null),
+      subagent('b', { state: 'idle', stopReason: 'error', error: { code: -32603, message: 'No model' } }),
+      subagent('b'),
+    );
+    assert.deepEqual(
+      items.map(({ state, detail, parent }) => [state ?? detail, parent]),
+      [
+        ['Too long', undefined],
+        ['unknown', undefined],
+        ['idle', undefined],
+        ['No model', 'b'],
+      ],
+    );
+  });
+
   it('show a notice until the next prompt, outside the transcript', async () => {
     const { session, state, items } = await after({
       sessionUpdate: 'notice',
