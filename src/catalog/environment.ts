@@ -81,10 +81,3 @@ export function inherit(login: Env, provider: Provider, added: string[], marks: 
     withheld: entries.flatMap(([name]) => (passes(name) || EDITORS_OWN.test(name) ? [] : [name])).sort(),
   };
 }
-
-/** Later variables replace earlier ones. On Windows `Path` and `PATH` are one variable. */
-export function overlay(platform: NodeJS.Platform, ...layers: (Env | undefined)[]): Env {
-  const entries = layers.flatMap((layer) => Object.entries(layer ?? {}));
-  const keyed = entries.map((entry) => [platform === 'win32' ? entry[0].toUpperCase() : entry[0], entry] as const);
-  return Object.fromEntries(new Map(keyed).values());
-}

@@ -1,9 +1,10 @@
 // Puts together what a provider starts: its program, its settings and its environment.
 import { Failure, RETRY } from '../core/notice';
 import type { Way } from '../core/state';
+import { overlay } from '../system/env';
 import { loginEnv } from '../system/login-env';
 import type { Catalog } from './catalog';
-import { authVariables, inherit, overlay, type Inheritance } from './environment';
+import { authVariables, inherit, type Inheritance } from './environment';
 import { locateIde } from './locate-ide';
 import { hasProgram, NOT_INSTALLED, type Env, type Launch, type Provider } from './provider';
 import { declaredSettings, deliverSettings, isSet, settingText, settingValues } from './provider-settings';
@@ -26,6 +27,10 @@ export interface AgentEnvironment extends Inheritance {
 }
 
 export const KEY_MISSING = 'API key missing';
+
+/** npm's `.cmd` files call a bare `node`, which Windows would look for in the repository first. */
+const safeguards = (platform: NodeJS.Platform): Env =>
+  platform === 'win32' ? { NoDefaultCurrentDirectoryInExePath: '1' } : {};
 
 export class Launcher {
   private loaded?: Promise<Versions>;
@@ -173,7 +178,13 @@ export class Launcher {
     });
     const { env, stored } = await this.environment(provider);
     const chosen = Object.entries(env).filter(([name]) => stored.includes(name) || provider.env?.[name] !== undefined);
-    const whole = overlay(this.catalog.platform, env, resolved.env, Object.fromEntries(chosen));
+    const whole = overlay(
+      this.catalog.platform,
+      safeguards(this.catalog.platform),
+      env,
+      resolved.env,
+      Object.fromEntries(chosen),
+    );
     return { command: resolved.command, args: resolved.args, env: whole, meta };
   }
 

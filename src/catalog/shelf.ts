@@ -74,8 +74,11 @@ export class Shelf {
     if (this.disposed) return;
     const onEvent = (_event: string, name: string | null) => {
       if (name && !names.test(name)) return;
-      clearTimeout(this.timer);
-      this.timer = setTimeout(() => void this.reload(), SETTLE_MS).unref();
+      // Not put off by further events: on Windows a deleted folder sends them until its watcher is closed.
+      this.timer ??= setTimeout(() => {
+        this.timer = undefined;
+        void this.reload();
+      }, SETTLE_MS).unref();
     };
     try {
       this.watchers.push(watch(folder, { persistent: false }, onEvent).on('error', () => {}));

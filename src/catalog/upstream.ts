@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { lock } from 'proper-lockfile';
 import { Failure, messageOf } from '../core/notice';
 import { download } from '../system/download';
-import { privateFolder, readJsonc, remove, writeJson } from '../system/files';
+import { privateFolder, readJsonc, remove, whenNotInUse, writeJson } from '../system/files';
 import type { Catalog } from './catalog';
 import { findManifests } from './folders';
 import { changesBetween, type UpstreamChange } from './upstream-changes';
@@ -65,7 +65,7 @@ async function takeArchive(file: string, copy: string): Promise<void> {
   await remove(staging);
   await unpack(file, 'tar', staging, { maxBytes: MAX_UNPACKED_BYTES });
   if ((await findManifests(staging, [])).length === 0) throw new Error('It holds no provider folder.');
-  if (!existsSync(copy)) await rename(staging, copy);
+  if (!existsSync(copy)) await whenNotInUse(() => rename(staging, copy));
 }
 
 async function refresh(home: string, name: SourceName, source: Source): Promise<void> {

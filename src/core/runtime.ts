@@ -99,5 +99,7 @@ export interface Runtime {
   listSessions?(place: Place): Promise<AgentSession[]>;
   /** Resolves to false if the agent keeps its copy. */
   deleteSession?(place: Place, agentSessionId: string): Promise<boolean>;
+  /** Ends the programs that it keeps ready in or under a folder. */
+  vacate?(folder: string): Promise<void>;
   dispose(): Promise<void>;
 }

@@ -7,6 +7,7 @@ import type { AgentSession, Place, Runtime, RuntimeKind } from '../core/runtime'
 import { titleOf, type SessionRecord, type SessionSummary, type Way } from '../core/state';
 import type { SessionStore } from '../core/storage';
 import { folderKey } from '../system/folder-key';
+import { isInside } from '../system/paths';
 import { HELD_ITEMS } from './journal';
 import type { SessionObserver } from './observer';
 import { OtherWindows } from './other-windows';
@@ -266,6 +267,13 @@ export class Sessions {
   async agentSessions(place: Place): Promise<AgentSession[]> {
     const runtime = await this.runtimeFor({ providerId: place.providerId, way: 'chat' });
     return (await runtime.listSessions?.(place)) ?? [];
+  }
+
+  /** Closes the sessions in a folder that is to be removed. Windows refuses that while any program works there. */
+  async vacate(folder: string): Promise<void> {
+    const inside = this.list().filter(({ state }) => isInside(folder, state.cwd));
+    await Promise.all(inside.map((session) => this.close(session)));
+    await Promise.all([...this.runtimes.values()].map(async (runtime) => (await runtime).vacate?.(folder)));
   }
 
   /** Saves first: an editor that is closing gives only a few seconds. */

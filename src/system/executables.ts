@@ -1,6 +1,7 @@
-import { access, constants, open, stat } from 'node:fs/promises';
+// Not the `which` package: on Windows that looks in the current folder first.
+import { access, constants, lstat, open, stat } from 'node:fs/promises';
 import { posix, win32 } from 'node:path';
-import type { Env } from './processes';
+import { variableIn, type Env } from './env';
 
 const DEFAULT_PATHEXT = '.COM;.EXE;.BAT;.CMD';
 /** The kernel reads no more of a first line. */
@@ -10,8 +11,7 @@ const SHEBANG_BYTES = 256;
 export function candidatesFor(command: string, env: Env, platform = process.platform): string[] {
   const windows = platform === 'win32';
   const path = windows ? win32 : posix;
-  const variable = (name: string) =>
-    windows ? Object.entries(env).findLast(([key]) => key.toUpperCase() === name)?.[1] : env[name];
+  const variable = (name: string) => variableIn(env, name, platform);
   const folders = (variable('PATH') ?? '').split(path.delimiter).map((folder) => folder.replace(/^"(.*)"$/, '$1'));
   const isBare = path.basename(command) === command;
   const files = (isBare ? folders.map((folder) => path.join(folder, command)) : [command]).filter(path.isAbsolute);
@@ -22,11 +22,16 @@ export function candidatesFor(command: string, env: Env, platform = process.plat
   return files.flatMap((file) => extensions.map((extension) => file + extension));
 }
 
+/** A Windows app alias, such as winget.exe, runs although `stat` cannot follow it. */
 const isExecutable = (file: string) =>
-  access(file, constants.X_OK).then(
-    async () => (await stat(file)).isFile(),
-    () => false,
-  );
+  access(file, constants.X_OK)
+    .then(() =>
+      stat(file).then(
+        (stats) => stats.isFile(),
+        () => lstat(file).then(Boolean),
+      ),
+    )
+    .catch(() => false);
 
 /** The full path of a program, given its name or its absolute path. */
 export async function findExecutable(nameOrPath: string, env: Env): Promise<string | undefined> {

@@ -1,5 +1,6 @@
 import { mkdir, readFile, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 
 /** Makes a folder, and any missing above it, that only the user can enter. */
 export async function privateFolder(path: string): Promise<string> {
@@ -7,11 +8,27 @@ export async function privateFolder(path: string): Promise<string> {
   return path;
 }
 
+/** Pauses that add up to 1.5 s, by when a virus scanner or another window has read the file. */
+const IN_USE_PAUSES_MS = [10, 40, 150, 400, 900];
+
+/** Windows refuses a rename while anyone has the file open. The packages that retry also wait on a real refusal elsewhere. */
+export async function whenNotInUse<T>(rename: () => Promise<T>, platform = process.platform): Promise<T> {
+  for (const pauseMs of platform === 'win32' ? IN_USE_PAUSES_MS : []) {
+    try {
+      return await rename();
+    } catch (error) {
+      if (!['EPERM', 'EACCES', 'EBUSY'].includes((error as NodeJS.ErrnoException).code ?? '')) throw error;
+      await sleep(pauseMs);
+    }
+  }
+  return rename();
+}
+
 /** Readers see the old content or the new, never a part. It follows a link, and an existing file keeps its mode. */
 export async function writeAtomic(path: string, data: string | Buffer, mode?: number): Promise<void> {
   const { default: write } = await import('write-file-atomic');
   await privateFolder(dirname(path));
-  await write(path, data, mode === undefined ? {} : { mode });
+  await whenNotInUse(() => write(path, data, mode === undefined ? {} : { mode }));
 }
 
 /** Writes atomically a file that only the user can read. */

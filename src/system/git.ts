@@ -1,10 +1,17 @@
+import type { Env } from './env';
 import { findExecutable } from './executables';
 import { loginEnv } from './login-env';
-import { runProcess, type Env, type RunOptions, type RunResult } from './processes';
+import { runProcess, type RunOptions, type RunResult } from './processes';
 
 /** What a hook or a rebase that started the editor leaves behind. It would point git at another repository. */
 const LOCATES_A_REPOSITORY =
   /^GIT_(DIR|COMMON_DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|NAMESPACE|PREFIX|\w+_PATHSPECS)$/i;
+
+/**
+ * No program that a repository names is started: neither its monitor nor its hooks.
+ * A worktree lies deeper than its repository, which on Windows can take its files past 260 characters.
+ */
+const SETTINGS = ['-c', 'core.fsmonitor=false', '-c', 'core.hooksPath=/dev/null', '-c', 'core.longPaths=true'];
 
 export class GitMissing extends Error {
   constructor() {
@@ -29,10 +36,9 @@ async function locate(env: Env): Promise<typeof found> {
 export async function git(args: string[], { accept = [], env, ...options }: GitOptions = {}): Promise<RunResult> {
   found ??= (await locate(process.env)) ?? (await locate(await loginEnv()));
   if (!found) throw new GitMissing();
-  // Reading a repository must neither refresh its index nor start the monitor program that its config names.
-  const result = await runProcess(found.program, ['-c', 'core.fsmonitor=false', ...args], {
+  const result = await runProcess(found.program, [...SETTINGS, ...args], {
     ...options,
-    env: { ...found.env, GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0', ...env },
+    env: { ...found.env, GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0', GIT_NO_LAZY_FETCH: '1', ...env },
   });
   if (result.code === 0 || accept.includes(result.code ?? -1)) return result;
   throw new Error(`git ${args[0]} failed: ${result.stderr.trim() || `it ended with ${result.code ?? result.signal}`}`);

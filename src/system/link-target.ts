@@ -1,5 +1,6 @@
 import { posix, win32 } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { isOnOtherShare } from './paths';
 
 export type LinkTarget = { url: string } | { path: string; line?: number; column?: number };
 
@@ -22,7 +23,5 @@ export function linkTarget(
     where.cwd,
     isFileUrl ? fileURLToPath(name, { windows }) : name.replace(/^~(?=[\\/])/, () => where.home),
   );
-  // Merely opening a path on another Windows machine hands it the user's credentials.
-  if (path.startsWith('\\\\') && paths.parse(path).root !== paths.parse(where.cwd).root) return undefined;
-  return { path, line, column };
+  return isOnOtherShare(path, where.cwd, where.platform) ? undefined : { path, line, column };
 }

@@ -1,14 +1,18 @@
+// No library finds the processes that have left their parent, or spares the user's browser.
 import { execFile } from 'node:child_process';
 import { readdir, readFile } from 'node:fs/promises';
 import { promisify } from 'node:util';
+import { powerShell } from './env';
 
 /** A program and all that it has started. */
 export interface Tree {
   pid: number;
   /** The name of an environment variable that only this tree has. It finds those who left their parent and group. */
   mark?: string;
-  /** The root is gone, so its number may be a stranger's by now. */
-  exited?: boolean;
+  /** Before this time its number was a stranger's. */
+  since?: number;
+  /** From this time on it may be one again. */
+  until?: number;
 }
 
 export interface ProcessRow {
@@ -17,15 +21,20 @@ export interface ProcessRow {
   /** Its process group and its session, where the system has them. */
   groups: number[];
   marked: boolean;
+  /** When it started. Windows has no groups, reuses numbers within seconds and keeps a dead parent's, so there this tells. */
+  born?: number;
   /** Its command line, where that was read. */
   command?: string;
 }
 
 /** A listing with every environment is a few megabytes on a busy desktop. */
 const MAX_LISTING_BYTES = 256 * 1024 * 1024;
+/** PowerShell takes a second or two, and far longer while a virus scanner looks on. */
+const LISTING_MS = 30_000;
 
 const output = async (command: string, args: string[]) =>
-  (await promisify(execFile)(command, args, { maxBuffer: MAX_LISTING_BYTES, windowsHide: true })).stdout;
+  (await promisify(execFile)(command, args, { maxBuffer: MAX_LISTING_BYTES, timeout: LISTING_MS, windowsHide: true }))
+    .stdout;
 
 /** Empty for a process that has just gone or is another user's. */
 const procFile = (pid: string, name: string) => readFile(`/proc/${pid}/${name}`, 'latin1').catch(() => '');
@@ -52,33 +61,30 @@ async function listLinux(marks: string[]): Promise<ProcessRow[]> {
   return (await Promise.all(rows)).flat();
 }
 
-/** Reads lines of `pid parent [group] [command and environment]`. */
-export function parseListing(text: string, marks: string[]): ProcessRow[] {
-  return [...text.matchAll(/^ *(\d+) +(\d+)(?: +(\d+))?(.*)$/gm)].map(([, pid, parent, group, rest = '']) => ({
+const ROW = /^ *(\d+) +(\d+) +(\d+)(.*)$/gm;
+/** Windows counts time in steps of 100 ns from the year 1601. */
+const fromFileTime = (steps: number) => steps / 10_000 - 11_644_473_600_000;
+
+/** Reads lines of `pid parent group command-and-environment`. On Windows the third is when it started. */
+export function parseListing(text: string, marks: string[], platform: NodeJS.Platform): ProcessRow[] {
+  return [...text.matchAll(ROW)].map(([, pid, parent, third, rest = '']) => ({
     pid: Number(pid),
     parent: Number(parent),
-    groups: group ? [Number(group)] : [],
+    ...(platform === 'win32' ? { groups: [], born: fromFileTime(Number(third)) } : { groups: [Number(third)] }),
     marked: marks.some((mark) => rest.includes(`${mark}=`)),
     command: rest.trim(),
   }));
 }
 
-/** Windows keeps a dead parent's number, which finds orphans. One that is older than its "parent" had another. */
-const WINDOWS_LISTING = `$all = Get-CimInstance Win32_Process; $born = @{}
-foreach ($p in $all) { $born[$p.ProcessId] = $p.CreationDate }
-foreach ($p in $all) { if ($p.CreationDate -ge $born[$PID].AddSeconds(-AGE) -and $p.CreationDate -ge $born[$p.ParentProcessId]) { '{0} {1} 0 {2}' -f $p.ProcessId, $p.ParentProcessId, ($p.CommandLine -replace '\\s', ' ') } }`;
+const WINDOWS_LISTING = `Get-CimInstance Win32_Process | Where-Object CreationDate | ForEach-Object { '{0} {1} {2} {3}' -f $_.ProcessId, $_.ParentProcessId, $_.CreationDate.ToFileTimeUtc(), ($_.CommandLine -replace '\\s', ' ') }`;
 
-/** Room for the time that PowerShell takes to start. */
-const LISTING_START_SECONDS = 10;
-
-async function listProcesses(marks: string[]): Promise<ProcessRow[]> {
-  if (process.platform === 'linux') return listLinux(marks);
-  const script = WINDOWS_LISTING.replace('AGE', String(Math.ceil(process.uptime()) + LISTING_START_SECONDS));
-  const listing =
-    process.platform === 'win32'
-      ? output('powershell.exe', ['-NoProfile', '-NonInteractive', '-Command', script])
-      : output('/bin/ps', ['-xEww', '-o', 'pid=,ppid=,pgid=,command=']);
-  return parseListing(await listing, marks);
+async function listProcesses(marks: string[], platform: NodeJS.Platform): Promise<ProcessRow[]> {
+  if (platform === 'linux') return listLinux(marks);
+  const { command, args } =
+    platform === 'win32'
+      ? powerShell(WINDOWS_LISTING)
+      : { command: '/bin/ps', args: ['-xEww', '-o', 'pid=,ppid=,pgid=,command='] };
+  return parseListing(await output(command, args), marks, platform);
 }
 
 const BROWSER =
@@ -89,23 +95,32 @@ const NOT_THE_USERS = / --?(?:type=|contentproc|headless|remote-debugging|user-d
 /** An agent that opens a page, as for a sign-in, may be the one to start the browser in which the user then works. */
 const isUsersBrowser = ({ command = '' }: ProcessRow) => BROWSER.test(command) && !NOT_THE_USERS.test(command);
 
-function withDescendants(rows: ProcessRow[], chosen: (row: ProcessRow) => boolean): Set<number> {
-  const found = new Set(rows.filter(chosen).map((row) => row.pid));
-  for (const pid of found) for (const row of rows) if (row.parent === pid) found.add(row.pid);
+function withDescendants(rows: ProcessRow[], chosen: (row: ProcessRow) => boolean): Set<ProcessRow> {
+  const found = new Set(rows.filter(chosen));
+  for (const { pid, born = 0 } of found) {
+    for (const row of rows) if (row.parent === pid && (row.born ?? 0) >= born) found.add(row);
+  }
   return found;
 }
 
-export function membersOf(trees: Tree[], rows: ProcessRow[]): number[] {
+/** Windows stamps a process by a clock that ticks 64 times a second. */
+const TICK_MS = 20;
+
+export function membersOf(trees: Tree[], rows: ProcessRow[]): ProcessRow[] {
   const alive = new Set(rows.map((row) => row.pid));
-  const roots = new Set(trees.filter(({ pid, exited }) => !(exited && alive.has(pid))).map(({ pid }) => pid));
-  const belongs = (row: ProcessRow) => row.marked || [row.pid, row.parent, ...row.groups].some((id) => roots.has(id));
-  const members = withDescendants(rows, belongs);
-  const spared = withDescendants(rows, (row) => members.has(row.pid) && !roots.has(row.pid) && isUsersBrowser(row));
-  return [...members].filter((pid) => pid !== process.pid && !spared.has(pid));
+  const isIn = ({ pid, since = 0, until }: Tree, { born, ...row }: ProcessRow) =>
+    [row.pid, row.parent, ...row.groups].includes(pid) &&
+    (born === undefined
+      ? !(until && alive.has(pid))
+      : born >= since - TICK_MS && born <= (until ?? Infinity) + TICK_MS);
+  const members = withDescendants(rows, (row) => row.marked || trees.some((tree) => isIn(tree, row)));
+  const isRoot = (row: ProcessRow) => trees.some(({ pid }) => pid === row.pid);
+  const spared = withDescendants(rows, (row) => members.has(row) && !isRoot(row) && isUsersBrowser(row));
+  return [...members].filter((row) => row.pid !== process.pid && !spared.has(row));
 }
 
-function signal(pids: number[], name: NodeJS.Signals): void {
-  for (const pid of pids) {
+function signal(processes: Tree[], name: NodeJS.Signals): void {
+  for (const { pid } of processes) {
     try {
       process.kill(pid, name);
     } catch {
@@ -119,18 +134,28 @@ const KILL_ROUNDS = 5;
 
 /** Asks every process of the trees to end, awaits `grace` if there was any, and kills those that are left. */
 export async function endTrees(trees: Tree[], grace: () => Promise<unknown>): Promise<void> {
+  const { platform } = process;
   const marks = trees.flatMap(({ mark }) => mark ?? []);
-  const find = async (among: Tree[]) => membersOf(among, await listProcesses(marks).catch(() => among.map(asOnlyRow)));
+  // On Windows any signal kills at once, and a later process of the same number is a stranger.
+  const asOfNow = (among: Tree[]) =>
+    platform === 'win32' ? among.map((tree) => ({ ...tree, until: tree.until ?? Date.now() })) : among;
+  const find = async (among: Tree[]): Promise<Tree[]> => {
+    const known = asOfNow(among);
+    const rows = await listProcesses(marks, platform).catch(() => []);
+    // Without a listing, at least the roots end.
+    if (!rows.length) return among.filter(({ until }) => !until);
+    return membersOf(known, rows).map(({ pid, born }) => ({ pid, since: born }));
+  };
   let members = await find(trees);
   if (!members.length) return;
   signal(members, 'SIGTERM');
+  const roots = asOfNow(trees);
+  members = asOfNow(members);
   await grace();
   for (let round = 0; round < KILL_ROUNDS && members.length; round++) {
     // Those seen before count as roots: their parent may have ended meanwhile.
-    members = await find([...trees, ...members.map((pid) => ({ pid }))]);
-    signal(members, 'SIGKILL');
+    const left = await find([...roots, ...members]);
+    signal(left, 'SIGKILL');
+    members = asOfNow(left);
   }
 }
-
-/** Without a listing, at least the known processes end. */
-const asOnlyRow = ({ pid }: Tree): ProcessRow => ({ pid, parent: 0, groups: [], marked: false });

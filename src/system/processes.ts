@@ -5,9 +5,8 @@ import { once } from 'node:events';
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Env } from './env';
 import { endTrees, type Tree } from './process-tree';
-
-export type Env = Record<string, string | undefined>;
 
 /** How long a program has between being asked to end and being killed. */
 const GRACE_MS = 1500;
@@ -65,26 +64,32 @@ function startWatchdog(): void {
 }
 
 export interface WatchedProcess {
-  /** Ends it and all that it started. `exited` cuts the grace period short. Call it after the program's own exit too. */
-  kill(exited?: Promise<unknown>): Promise<void>;
+  /** Ends it and all that it started. Call it after the program's own exit too. */
+  kill(): Promise<void>;
   /** Stops watching, and leaves alone whatever still runs. */
   forget(): void;
 }
 
-function watchTree(tree: Tree): WatchedProcess {
+/**
+ * Makes sure that a process and all that it starts end with this window.
+ * `env` is its own, from `markEnv`, and `since` a time just before it was started.
+ */
+export function watchProcess(pid: number, env: Env, since: number, exited: Promise<unknown>): WatchedProcess {
+  // To the system, 0 stands for a whole group.
+  if (!(pid > 0)) throw new RangeError(`${pid} is no process.`);
+  const tree: Tree = { pid, since, mark: Object.keys(env).findLast(isMark) };
   startWatchdog();
   watched.add(tree);
   tellWatchdog(tree);
-  const forget = () => void (watched.delete(tree) && tellWatchdog(tree.pid));
+  void exited.then(() => {
+    tree.until = Date.now();
+    if (watched.has(tree)) tellWatchdog(tree);
+  });
+  const forget = () => void (watched.delete(tree) && tellWatchdog(pid));
   let ending: Promise<void> | undefined;
-  const grace = (exited?: Promise<unknown>) =>
-    Promise.race([sleep(GRACE_MS), ...(exited ? [exited.then(() => sleep(HELPER_GRACE_MS))] : [])]);
-  return { forget, kill: (exited) => (ending ??= endTrees([tree], () => grace(exited)).finally(forget)) };
+  const grace = () => Promise.race([sleep(GRACE_MS), exited.then(() => sleep(HELPER_GRACE_MS))]);
+  return { forget, kill: () => (ending ??= endTrees([tree], grace).finally(forget)) };
 }
-
-/** Makes sure that a process started elsewhere, such as in a PTY, ends with this window. `env` is from `markEnv`. */
-export const watchProcess = (pid: number, env: Env = {}): WatchedProcess =>
-  watchTree({ pid, mark: Object.keys(env).findLast(isMark) });
 
 export interface Exit {
   code: number | null;
@@ -99,13 +104,10 @@ export interface StartOptions {
   verbatim?: boolean;
 }
 
-export interface RunningProcess {
+export interface RunningProcess extends WatchedProcess {
   child: ChildProcessWithoutNullStreams;
   /** Resolves when the program itself has ended. What it started may live on until `kill`. */
   exited: Promise<Exit>;
-  /** Ends it and all that it started. Call it after `exited` too. */
-  kill(): Promise<void>;
-  forget(): void;
 }
 
 /** Starts a program from an argument list, also a Windows `.cmd`. Rejects if it cannot be started. */
@@ -116,6 +118,7 @@ export async function startProcess(
 ): Promise<RunningProcess> {
   startWatchdog();
   const marked = markEnv(env);
+  const since = Date.now();
   const child = spawn(command, args, {
     cwd,
     env: marked,
@@ -125,19 +128,13 @@ export async function startProcess(
     windowsVerbatimArguments: verbatim,
   }) as ChildProcessWithoutNullStreams;
   if (child.pid === undefined) throw (await once(child, 'error'))[0];
-  const tree: Tree = { pid: child.pid, mark: Object.keys(marked).findLast(isMark) };
-  const { kill, forget } = watchTree(tree);
   // Writing to a program that has ended is told by its exit.
   child.stdin.on('error', () => {});
   const exited = new Promise<Exit>((resolve) => {
-    const end = (code: number | null, signal: NodeJS.Signals | null) => {
-      tree.exited = true;
-      if (watched.has(tree)) tellWatchdog(tree);
-      resolve({ code, signal });
-    };
-    child.once('exit', end).on('error', () => end(1, null));
+    child.once('exit', (code, signal) => resolve({ code, signal }));
+    child.on('error', () => resolve({ code: 1, signal: null }));
   });
-  return { child, exited, kill: () => kill(exited), forget };
+  return { child, exited, ...watchProcess(child.pid, marked, since, exited) };
 }
 
 export interface RunOptions extends StartOptions {

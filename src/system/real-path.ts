@@ -1,5 +1,5 @@
 import { readlink, realpath } from 'node:fs/promises';
-import { basename, dirname, isAbsolute, join, sep } from 'node:path';
+import { basename, dirname, join, posix, win32 } from 'node:path';
 
 /** Where the kernel gives up too. */
 const MAX_LINKS = 40;
@@ -16,4 +16,9 @@ export async function realPathOf(path: string, links = 0): Promise<string> {
 }
 
 /** Like `resolve`, but keeps each `..`, which means something else after a link. */
-export const pathFrom = (folder: string, path: string): string => (isAbsolute(path) ? path : folder + sep + path);
+export function pathFrom(folder: string, path: string, platform = process.platform): string {
+  const { isAbsolute, parse, sep } = platform === 'win32' ? win32 : posix;
+  // On Windows `\tmp` is on the drive of the folder, which need not be this process's.
+  if (platform === 'win32' && /^[\\/](?![\\/])/.test(path)) return parse(folder).root + path.slice(1);
+  return isAbsolute(path) ? path : folder + sep + path;
+}

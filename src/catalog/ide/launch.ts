@@ -3,8 +3,9 @@ import spawn from 'cross-spawn';
 import { once } from 'node:events';
 import { join, posix } from 'node:path';
 import { Failure } from '../../core/notice';
+import type { Env } from '../../system/env';
 import { findExecutable } from '../../system/executables';
-import { runProcess, type Env } from '../../system/processes';
+import { runProcess } from '../../system/processes';
 import type { Provider } from '../provider';
 import type { IdeFields } from './schema';
 

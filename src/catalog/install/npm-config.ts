@@ -2,6 +2,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { defaultUrl } from 'registry-url';
+import { variableIn } from '../../system/env';
 import { readText } from '../../system/files';
 import { expandHome } from '../../system/paths';
 import type { Env } from '../provider';
@@ -16,7 +17,7 @@ export async function readNpmConfig(env: Env): Promise<NpmConfig> {
   });
   const home = env.HOME ?? env.USERPROFILE ?? homedir();
   const file = expandHome(new Map(variables).get('userconfig') ?? join(home, '.npmrc'), home);
-  const expand = (text: string) => text.replace(/\$\{(\w+)\??\}/g, (_, name: string) => env[name] ?? '');
+  const expand = (text: string) => text.replace(/\$\{(\w+)\??\}/g, (_, name: string) => variableIn(env, name) ?? '');
   const lines = ((await readText(file)) ?? '').matchAll(
     /^[ \t]*([^#;=\s]+)[ \t]*=[ \t]*(?:"(.*)"|'(.*)'|([^#;\s]*))/gm,
   );

@@ -2,6 +2,7 @@ import { basename, join, resolve, sep } from 'node:path';
 import { parseEnv } from 'node:util';
 import type { McpServer } from '../../core/mcp';
 import { Failure } from '../../core/notice';
+import { variableIn } from '../../system/env';
 import { readText } from '../../system/files';
 import { nodeLaunch } from '../../system/processes';
 
@@ -25,7 +26,7 @@ export const inputsIn = (servers: unknown): string[] => [
 
 function valueOf(variable: string, { folder, home, env, inputs }: Variables): string | undefined {
   const [kind, name = ''] = variable.split(/:(.*)/s);
-  if (kind === 'env') return env[name] ?? '';
+  if (kind === 'env') return variableIn(env, name) ?? '';
   if (kind === 'input') return inputs?.[name];
   const known = {
     workspaceFolder: folder,

@@ -122,8 +122,7 @@ export class WorktreeCommands {
     const { sessions } = this.editor;
     const worktree = await this.choose(target, 'Worktree to remove');
     if (!worktree) return;
-    const inside = () => sessions.list().filter(({ state }) => isInside(worktree.path, state.cwd));
-    if (inside().some(({ state }) => state.inTurn))
+    if (sessions.list().some(({ state }) => state.inTurn && isInside(worktree.path, state.cwd)))
       throw new Failure('An agent is working in this worktree.', { detail: 'Stop it first.' });
     const { changes, large, tree } = await this.worktrees.unapplied(worktree);
     const holdsWork = changes.length + large.length > 0;
@@ -132,7 +131,7 @@ export class WorktreeCommands {
       : `Remove the worktree of ${worktree.branch}?`;
     const detail = `${holdsWork ? listChanges(changes, large) : 'All its changes are in the main folder.'}\n\n${worktree.path} is deleted, with the ignored files in it, and its sessions are closed.`;
     if (!(await ask('warning', question, detail, holdsWork ? 'Remove and Lose the Work' : 'Remove'))) return;
-    await Promise.all(inside().map((session) => sessions.close(session)));
+    await sessions.vacate(worktree.path);
     const branchIsGone = await this.worktrees.remove(worktree, tree);
     inform(`Removed the worktree.${branchIsGone ? '' : ` The branch ${worktree.branch} stays, since it has commits.`}`);
   }

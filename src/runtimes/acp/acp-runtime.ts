@@ -78,6 +78,10 @@ export class AcpRuntime implements Runtime {
     });
   }
 
+  vacate(folder: string): Promise<void> {
+    return this.supervisor.vacate(folder);
+  }
+
   async dispose(): Promise<void> {
     const closing = [...this.conversations.keys()].map((conversation) => conversation.close());
     await Promise.all([...closing, this.supervisor.dispose()]);
@@ -88,8 +92,7 @@ export class AcpRuntime implements Runtime {
     const [provider, launch] = await Promise.all([catalog.provider(providerId), catalog.launch(providerId, 'chat')]);
     const { id, name, manifest } = provider;
     const keyActions = authVariables(provider).length ? [settingsAction(provider)] : [];
-    const { apiKeyAsString, missingFileAsEmpty } = manifest;
-    return { id, name, launch, keyActions, quirks: { apiKeyAsString, missingFileAsEmpty } };
+    return { id, name, launch, keyActions, quirks: manifest };
   }
 
   private async openOn(spec: AgentSpec, context: SessionContext, onLost?: () => void) {

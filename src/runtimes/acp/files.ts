@@ -1,8 +1,8 @@
 import type * as acp from '@agentclientprotocol/sdk/unstable';
-import { readlink, realpath } from 'node:fs/promises';
-import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
+import { basename, resolve } from 'node:path';
 import type { Choice } from '../../core/requests';
-import { isInside } from '../../system/paths';
+import { isInside, isOnOtherShare } from '../../system/paths';
+import { realPathOf } from '../../system/real-path';
 import { CODES, RpcError } from './errors';
 import type { Buffers, FileText } from './host';
 import { withLf } from './loose';
@@ -23,20 +23,6 @@ const CONFLICT: Choice[] = [
   { id: 'overwrite', name: 'Overwrite My Changes', kind: 'allow_once' },
   { id: 'keep', name: 'Keep My Changes', kind: 'reject_once' },
 ];
-
-/** Where a path really leads, also if the file, its folder or a link's target does not exist yet. */
-async function realPathOf(path: string): Promise<string> {
-  try {
-    return await realpath(path);
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'ENOENT' || dirname(path) === path) throw error;
-    const folder = await realPathOf(dirname(path));
-    const target = await readlink(path).catch(() => undefined);
-    // Not `resolve`: it would fold a `..` in the target before the link ahead of it is followed.
-    if (target) return realPathOf(isAbsolute(target) ? target : folder + sep + target);
-    return join(folder, basename(path));
-  }
-}
 
 /** Serves one session's `fs/*` requests. */
 export class Files {
@@ -109,7 +95,11 @@ export class Files {
 
   private async admit(given: string, access: Access, signal: AbortSignal, parent?: string, newText?: string) {
     const path = resolve(this.folders[0]!, given);
-    const [real, ...roots] = await Promise.all([path, ...this.folders].map(realPathOf));
+    const isAfar = this.folders.every((folder) => isOnOtherShare(path, folder));
+    const [real, ...roots] = await Promise.all([
+      isAfar ? path : realPathOf(path),
+      ...this.folders.map((folder) => realPathOf(folder)),
+    ]);
     const admitted = { path, real: real! };
     const key = `${access} ${real}`;
     if (roots.some((root) => isInside(root, admitted.real)) || this.allowed.has(key)) return admitted;

@@ -1,6 +1,7 @@
 import type { AuthMethod } from '@agentclientprotocol/sdk/unstable';
 import type { Program } from '../../catalog/provider';
 import { Failure, RETRY, type Action } from '../../core/notice';
+import { overlay } from '../../system/env';
 import { findExecutable } from '../../system/executables';
 import type { Agent, CallOptions } from './agent';
 import { describeError, failureOf, RpcError, SignInNeeded } from './errors';
@@ -25,10 +26,11 @@ const typeOf = (method: Method): unknown => record(method).type ?? method._meta?
 /** The command of a method that runs in a terminal, in any of the three ways in which agents describe one. */
 export function terminalCommand(method: Method, { command, args, env }: Program): Program | undefined {
   if ('type' in method && method.type === 'terminal') {
-    return { command, args: [...args, ...list(method.args)], env: { ...env, ...method.env } };
+    return { command, args: [...args, ...list(method.args)], env: overlay(process.platform, env, method.env) };
   }
   const named = method._meta?.['terminal-auth'] as Partial<Program> | undefined;
-  if (named?.command) return { command: named.command, args: list(named.args), env: { ...env, ...named.env } };
+  if (named?.command)
+    return { command: named.command, args: list(named.args), env: overlay(process.platform, env, named.env) };
   if (typeOf(method) !== 'terminal') return undefined;
   // In the oldest way, the arguments take the place of the flag that starts ACP.
   const script = args.filter((arg) => !/^(--(experimental-)?)?acp$/.test(arg));

@@ -1,3 +1,4 @@
+import { isInside } from '../../system/paths';
 import { Agent } from './agent';
 import { limitsOf, type AcpHost, type AgentSpec } from './host';
 
@@ -48,6 +49,11 @@ export class Supervisor {
   retire(agent: Agent): void {
     agent.stale = true;
     if (!this.entries.get(agent)?.users) this.stop(agent);
+  }
+
+  async vacate(folder: string): Promise<void> {
+    for (const agent of this.entries.keys()) if (isInside(folder, agent.cwd)) this.retire(agent);
+    await Promise.all(this.stopping);
   }
 
   async dispose(): Promise<void> {

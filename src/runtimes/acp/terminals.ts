@@ -4,6 +4,7 @@ import { basename, resolve } from 'node:path';
 import { quote } from 'shell-quote';
 import type { SessionEvent } from '../../core/events';
 import { appendExcerpt } from '../../core/excerpt';
+import { overlay } from '../../system/env';
 import { findExecutable } from '../../system/executables';
 import { drained, startProcess, type RunningProcess } from '../../system/processes';
 import { CODES, RpcError } from './errors';
@@ -85,7 +86,10 @@ export class Terminals {
   async create(params: acp.CreateTerminalRequest, parent?: string): Promise<acp.CreateTerminalResponse> {
     const { args = [] } = params;
     const cwd = resolve(this.cwd, params.cwd ?? '.');
-    const env = { ...this.env, ...Object.fromEntries((params.env ?? []).map(({ name, value }) => [name, value])) };
+    // These are for starting the agent. One would turn any Electron app into Node, and the other hide a `gradlew`.
+    const { ELECTRON_RUN_AS_NODE: _node, NoDefaultCurrentDirectoryInExePath: _search, ...inherited } = this.env;
+    const given = Object.fromEntries((params.env ?? []).map(({ name, value }) => [name, value]));
+    const env = overlay(process.platform, inherited, given);
     const launch = await launchOf(params.command, args, cwd, env);
     const running = await startProcess(launch.command, launch.args, { cwd, env, verbatim: launch.verbatim }).catch(
       (error: Error) => {
@@ -143,8 +147,10 @@ export class Terminals {
 
   async release(terminalId: string): Promise<object> {
     const killed = this.kill(terminalId);
-    this.get(terminalId).released = true;
-    await killed;
+    const terminal = this.get(terminalId);
+    terminal.released = true;
+    // Looking for what a command has left behind takes Windows a second, which each command would cost the agent.
+    if (!terminal.exit || process.platform !== 'win32') await killed;
     // Some agents name it in a tool call only now.
     setTimeout(() => this.terminals.delete(terminalId), EMBED_WAIT_MS * 2).unref();
     return {};

@@ -5,6 +5,7 @@ import type { Program } from '../../catalog/provider';
 import type { McpServer } from '../../core/mcp';
 import { Failure, messageOf, type Action, type Notice } from '../../core/notice';
 import type { SessionContext } from '../../core/runtime';
+import { overlay } from '../../system/env';
 import { HookReports, isConversationId, type Agent } from './hook-reports';
 import { fitsArgument, launchLine, mcpLaunch, pipedInto, takesPrompt } from './launch';
 import type { HookHandler } from './listener';
@@ -115,7 +116,7 @@ export async function startTerminal(start: TerminalStart): Promise<{ link: Termi
     [SCRIPT_VARIABLE]: hookRoute.script,
     [URL_VARIABLE]: hookRoute.url,
   };
-  const env = { ...mcp.env, ...program.env, ...line.env, ...hookEnv };
+  const env = overlay(process.platform, mcp.env, program.env, line.env, hookEnv);
   const direct = { command: program.command, args: [...program.args, ...line.args] };
   const call = text && terminal.prompt?.via === 'stdin' ? pipedInto(direct, text) : direct;
   const running = new TerminalProcess(nodePty, { ...call, env, cwd: context.cwd }, start.size());

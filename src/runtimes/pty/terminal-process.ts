@@ -1,26 +1,13 @@
-import crossSpawn from 'cross-spawn';
 import type { IPty } from 'node-pty';
 import type { Program } from '../../catalog/provider';
 import { Emitter } from '../../core/lifecycle';
+import { consoleLine } from '../../system/console-line';
 import { markEnv, watchProcess, type WatchedProcess } from '../../system/processes';
 import { Screen, type Size } from './screen';
 
 export interface TerminalExit {
   exitCode: number;
   signal?: number;
-}
-
-interface ParsedCommand {
-  command: string;
-  args: string[];
-  options: { windowsVerbatimArguments?: boolean };
-}
-
-/** On Windows a `.cmd` runs through `cmd.exe`, quoted as cross-spawn quotes it for every other program of Muster's. */
-function commandLine({ command, args, env, cwd }: Program & { cwd: string }): [string, string[] | string] {
-  const { _parse: parse } = crossSpawn as unknown as { _parse(...call: unknown[]): ParsedCommand };
-  const parsed = parse(command, args, { env, cwd });
-  return [parsed.command, parsed.options.windowsVerbatimArguments ? parsed.args.join(' ') : parsed.args];
 }
 
 /** A program in a PTY, with its screen. */
@@ -33,12 +20,13 @@ export class TerminalProcess {
   readonly onTitle = this.titles.on;
   readonly onOutput = this.outputs.on;
   private readonly pty: IPty;
-  private readonly tree: WatchedProcess;
+  private tree?: WatchedProcess;
   private ended = false;
 
   constructor({ spawn }: typeof import('node-pty'), program: Program & { cwd: string }, size: Size) {
     const env = markEnv(program.env);
-    const pty = spawn(...commandLine(program), {
+    const since = Date.now();
+    const pty = spawn(...consoleLine(program), {
       name: env.TERM,
       cwd: program.cwd,
       env,
@@ -46,17 +34,21 @@ export class TerminalProcess {
       rows: size.rows,
     });
     this.pty = pty;
-    this.tree = watchProcess(pty.pid, env);
+    const exit = new Promise<TerminalExit>((resolve) => pty.onExit(resolve));
+    // On Windows the program starts a moment later, and its number is 0 until its first output.
+    const watch = () => (this.tree ??= pty.pid ? watchProcess(pty.pid, env, since, exit) : undefined);
+    watch();
     const source = { pause: () => pty.pause(), resume: () => pty.resume(), write: (data: string) => this.write(data) };
     this.screen = new Screen(source, size, (title) => this.titles.fire(title));
     pty.onData((data) => {
+      watch();
       this.screen.write(data);
       this.outputs.fire();
     });
-    this.exited = new Promise<TerminalExit>((resolve) => pty.onExit(resolve)).then(async (exit) => {
+    this.exited = exit.then(async (how) => {
       this.ended = true;
       await this.screen.parsed();
-      return exit;
+      return how;
     });
   }
 
@@ -76,8 +68,8 @@ export class TerminalProcess {
 
   /** Ends it and all that it started. */
   async end(): Promise<void> {
-    await this.tree.kill(this.exited);
-    // A Windows console can outlast its programs.
+    await this.tree?.kill();
+    // A Windows console can outlast its programs, or have yet to start them.
     if (process.platform === 'win32' && !this.ended) this.pty.kill();
     void this.exited.then(() => this.screen.dispose());
   }

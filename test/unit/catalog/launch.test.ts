@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { doctorReport } from '../../../src/catalog/doctor';
-import { overlay } from '../../../src/catalog/environment';
+import { overlay } from '../../../src/system/env';
 import { parseSetting, providerDetails, providerRow, providerVersion } from '../../../src/catalog/status';
 import { Versions } from '../../../src/catalog/versions';
 import { runProcess } from '../../../src/system/processes';

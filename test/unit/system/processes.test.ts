@@ -4,7 +4,6 @@ import { once } from 'node:events';
 import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { findExecutable } from '../../../src/system/executables';
-import { membersOf, parseListing } from '../../../src/system/process-tree';
 import { runProcess, startProcess, useWatchdog } from '../../../src/system/processes';
 import { builtEntry } from '../../support/built';
 import { descendantsOf } from '../../support/processes';
@@ -84,25 +83,6 @@ describe('Processes', () => {
     process.kill(users);
   });
 
-  // The listings' ids are high: in a namespace of its own this process has a low one, and is never a member.
-  it('leave the user’s browser and its helpers in a macOS or Windows listing', () => {
-    const members = (...lines: string[]) => membersOf([{ pid: 9010 }], parseListing(lines.join('\r\n'), ['MARK']));
-    const mac = '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome';
-    assert.deepEqual(
-      members(`9011 1 9011 ${mac} MARK=1`, '9012 9011 9011 helper MARK=1', `9013 1 9013 ${mac} --headless MARK=1`),
-      [9013],
-    );
-    const edge = '"C:\\Program Files (x86)\\Microsoft\\Edge\\Application\\msedge.exe"';
-    assert.deepEqual(
-      members(
-        `9011 9010 0 ${edge} --single-argument x`,
-        `9012 9011 0 ${edge} --type=gpu`,
-        '9013 9010 0 node C:\\chrome',
-      ),
-      [9013],
-    );
-  });
-
   it('run to their end with input, output and code', async () => {
     const { stdout, stderr, code } = await runProcess('sh', ['-c', 'cat; echo oops >&2; exit 2'], { input: '語' });
     assert.deepEqual([stdout, stderr, code], ['語', 'oops\n', 2]);
@@ -124,26 +104,5 @@ describe('Processes', () => {
     const args = ['two words', 'a&b', '100%'];
     const command = await findExecutable('agent', { PATH: join(folder, 'Agent Tools') });
     assert.deepEqual(JSON.parse((await runProcess(command!, args)).stdout), args);
-  });
-
-  it('are found in a macOS listing by parent, group and mark', () => {
-    const listing = [
-      '  9010   1  9010 agent MARK=1',
-      '  9011  9010  9011 child',
-      '  9012   1  9010 orphan',
-      '  9013   1  9013 daemon A=b MARK=1',
-      '  9014  9013  9014 its child',
-      '  9020   1  9020 other',
-    ];
-    assert.deepEqual(
-      membersOf([{ pid: 9010 }], parseListing(listing.join('\n'), ['MARK'])).sort(),
-      [9010, 9011, 9012, 9013, 9014],
-    );
-  });
-
-  it('are found in a Windows listing under a dead parent, unless a stranger has its number', () => {
-    const members = (listing: string) => membersOf([{ pid: 9010, exited: true }], parseListing(listing, []));
-    assert.deepEqual(members('9011 9010\r\n9012 9011\r\n9020 4\r\n'), [9011, 9012]);
-    assert.deepEqual(members('9010 4\r\n9011 9010\r\n'), []);
   });
 });

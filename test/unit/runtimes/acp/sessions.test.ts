@@ -24,6 +24,15 @@ describe('ACP sessions', () => {
     ({ sessionId }, peer) =>
       updates.forEach((each) => peer.update(sessionId, each));
 
+  it('leave no process in a folder that is to be removed', async () => {
+    const w = await open();
+    const [inside, elsewhere] = [await w.chat({ cwd: tempFolder() }), await w.chat()];
+    await w.sessions.vacate(inside.state.cwd);
+    assert.deepEqual(w.sessions.list(), [elsewhere]);
+    await until('its end', () => !w.agent.peers[0]!.alive);
+    assert.equal(w.agent.peers[1]!.alive, true);
+  });
+
   it('share a process per provider and folder, which ends a while after the last has closed', async () => {
     const w = await open({ capabilities: can('close') }, { limits: { lingerMs: 1500 } });
     const [first, second] = await Promise.all([w.chat(), w.chat()]);
