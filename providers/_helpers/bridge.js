@@ -49,7 +49,8 @@ exports.matches = (page, selector) => page.all(selector).length > 0;
 
 /**
  * Questions about the chat's own area: what `area` matches, else the workbench part around the input, else the part
- * that shows what was `said`. `fence` stops scripted clicks outside it, and on the `others` of a question's buttons.
+ * that shows what was `said`. `aim` says where a click at a point would stray to, and `fence` stops scripted clicks
+ * that stray. Both are given the `label` of the button that the user chose, and the `others` of the question.
  */
 exports.chatArea = function chatArea(page, { area, input, said = [], wholeFrame }, question, value) {
   /** Enough to tell a message from other text, and too few to reach most links and lists, which Markdown spells out. */
@@ -60,6 +61,7 @@ exports.chatArea = function chatArea(page, { area, input, said = [], wholeFrame 
   const INPUTS = 'textarea, [contenteditable="true"], .native-edit-context';
   const letters = (text) => text.replace(/[^\p{L}\p{N}]+/gu, '');
   const squash = (text) => text.replace(/\s+/g, '').toLowerCase();
+  const namesOf = (button) => [page.textOf(button), button.ariaLabel ?? '', button.title ?? ''].map(squash);
   // A label may lack its shortcut, as Run does in Run⏎.
   const isLabel = (text, label) => text.startsWith(squash(label)) && text.length <= squash(label).length + 12;
 
@@ -92,27 +94,49 @@ exports.chatArea = function chatArea(page, { area, input, said = [], wholeFrame 
 
   if (question === 'holdsPoint') return inside(document.elementFromPoint(value.x, value.y));
   if (question === 'showsLabels') {
-    const shown = areas
-      .flatMap((one) => page.visible(BUTTONS, one))
-      .flatMap((element) => [page.textOf(element), element.ariaLabel ?? '', element.title ?? ''])
-      .map(squash);
+    const shown = areas.flatMap((one) => page.visible(BUTTONS, one)).flatMap(namesOf);
     return value.filter((label) => shown.some((text) => isLabel(text, label)));
   }
 
-  // A script that looks for "allow" may find "Always Allow" first.
-  const isOther = (element) => {
-    const text = squash(page.labelOf(element.closest?.(BUTTONS)));
-    const [meant] = [value.label, ...value.others]
-      .filter((label) => isLabel(text, label))
-      .sort((a, b) => b.length - a.length);
-    return meant !== undefined && meant !== value.label;
+  /** Which of the question's labels a button bears. A script that looks for "allow" may find "Always Allow" first. */
+  const meaningOf = (button) =>
+    [value.label, ...value.others]
+      .filter((label) => namesOf(button).some((text) => isLabel(text, label)))
+      .sort((a, b) => b.length - a.length)[0];
+  const buttonAt = (element) => {
+    const button = element?.closest?.(BUTTONS);
+    return button && (page.labelOf(button) ? button : buttonAt(button.parentElement));
   };
+  const depthOf = (element) => (element ? 1 + depthOf(element.parentElement) : 0);
+
+  /** A code block may have a Run button too. The question's own is the one that stands nearest to its other buttons. */
+  function isChosen(button) {
+    if (!button || meaningOf(button) !== value.label) return false;
+    const shown = areas.flatMap((one) => page.visible(BUTTONS, one)).filter((one) => page.enabled(one));
+    const others = shown.filter((one) => value.others.includes(meaningOf(one)));
+    const around = (one) => (!one || others.some((other) => one.contains(other)) ? one : around(one.parentElement));
+    const rivals = shown.filter((one) => meaningOf(one) === value.label);
+    return rivals.every((rival) => depthOf(around(rival)) <= depthOf(around(button)));
+  }
+
+  let chosen;
+  /** Once the chosen button is pressed, a click may follow on one that submits it. */
+  function strayOf(element) {
+    if (!inside(element)) return 'outside';
+    const button = buttonAt(element);
+    if (chosen) return button && button !== chosen && meaningOf(button) ? 'other' : undefined;
+    if (!isChosen(button)) return 'other';
+    chosen = button;
+  }
+
+  if (question === 'aim') return strayOf(document.elementFromPoint(value.x, value.y));
   globalThis.__musterFence?.();
   const fence = new AbortController();
   let strayed;
   const block = (event) => {
-    if (event.isTrusted || (inside(event.target) && !isOther(event.target))) return;
-    strayed = inside(event.target) ? 'other' : 'outside';
+    const stray = !event.isTrusted && strayOf(event.target);
+    if (!stray) return;
+    strayed = stray;
     event.preventDefault();
     event.stopImmediatePropagation();
   };

@@ -101,6 +101,7 @@ export class Catalog implements ProviderDirectory {
       description: manifest.description,
       ways,
       sharesSessions: Boolean(ways.chat && manifest.terminal?.sharesSessions),
+      modes: manifest.modes,
       settings: settingValues(provider, this.choices(provider)),
     };
   }

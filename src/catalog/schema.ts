@@ -124,6 +124,10 @@ export const manifestSchema = z.looseObject({
     .boolean()
     .optional()
     .describe('ACP file reads answer a missing file with empty text, not with an error.'),
+  modes: z
+    .record(z.string(), z.enum(['asks', 'may-act', 'bypasses']))
+    .optional()
+    .describe('By the id of an ACP mode: it asks before each change, may act without asking, or bypasses all checks.'),
   environment: z
     .object({
       pass: strings.optional().describe('Names or patterns, such as ACME_*, of further variables that it inherits.'),

@@ -1,4 +1,5 @@
 import type { Subscribe } from './lifecycle';
+import type { KnownModes } from './rules-modes';
 import type { RuntimeKind } from './runtime';
 import type { Way } from './state';
 
@@ -10,6 +11,8 @@ export interface ProviderInfo {
   ways: Partial<Record<Way, RuntimeKind>>;
   /** Chat and terminal know a conversation by the same id, so it can move between them. */
   sharesSessions?: boolean;
+  /** What is known of its modes. */
+  modes?: KnownModes;
   /** Its declared settings, as the user has set them. */
   settings: Record<string, unknown>;
 }

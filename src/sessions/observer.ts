@@ -16,7 +16,7 @@ export interface SessionObserver {
   /** Options to choose again in a new session of this provider. */
   optionsFor?(providerId: string): SessionContext['options'];
   /** The user has set an option, and the agent has taken it. */
-  optionChosen?(session: Session, id: string): void;
+  optionChosen?(session: Session, id: string): void | Promise<void>;
   /** The user is typing a prompt. */
   drafting?(session: Session): void;
   /** Ahead of every `beforeTurn`, so that a file saved here is in the turn's snapshot. */

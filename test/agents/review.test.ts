@@ -40,7 +40,14 @@ for (const [name, way] of [
     it("lists the edit and the shell command's file, and undoes and redoes both byte for byte", async () => {
       const { sessions } = window;
       const review = withReview(sessions, tempFolder());
-      sessions.observe(new RulesObserver({ setting: () => RULES, memory: { get() {}, update() {} }, log: quietLog }));
+      sessions.observe(
+        new RulesObserver({
+          setting: () => RULES,
+          memory: { get() {}, update() {} },
+          providers: window.catalog,
+          log: quietLog,
+        }),
+      );
       const start = everything(rig.folder);
       const session = await sessions.create({ providerId: name, way, cwd: rig.folder, lazy: true });
       session.send({ text: '[turn] please' });

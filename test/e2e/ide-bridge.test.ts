@@ -166,6 +166,35 @@ describe('The CDP bridge', function () {
     assert.equal(await inPage('clicks.length'), 1);
   });
 
+  for (const name of ['Run', 'Rerun everything']) {
+    it(`stops a script's click on a button "${name}" that is in the chat, and not the question's`, async () => {
+      await inPage(`elsewhere.textContent = '${name}'; say('agent', 'Try this.').append(elsewhere)`);
+      await typeThere('deploy');
+      const chat = await muster.attach('careless');
+      await assert.rejects(chat.choose('Run'), /another button than “Run”/);
+      assert.deepEqual(await inPage('clicks'), []);
+    });
+  }
+
+  it('stops a script that is told only "approve", and one that points, at another button than the chosen one', async () => {
+    await ide.show('/hosting');
+    await typeThere('deploy', webview());
+    await webview().evaluate(
+      `$('.approval').prepend(make('button', { onclick: () => clicks.push('always') }, 'Always'))`,
+    );
+    const byWord = await muster.attach('outer', 'sample');
+    await assert.rejects(byWord.choose('Run'), /another button than “Run”/);
+    await muster.sessions.close(byWord.session);
+
+    await webview().evaluate(`{
+      $('.approval button').remove();
+      const [run, skip] = document.querySelectorAll('.approval button');
+      run.style.cssText = 'position: relative; left: ' + (skip.offsetLeft - run.offsetLeft) + 'px';
+    }`);
+    await assert.rejects((await muster.attach('pointing')).choose('Skip'), /another button than “Skip”/);
+    assert.deepEqual(await webview().evaluate('clicks'), []);
+  });
+
   it('clicks nothing if the question has changed by the time of the answer', async () => {
     const chat = await muster.attach('sample');
     chat.session.send({ text: 'deploy' });

@@ -47,7 +47,12 @@ export type ActionName = (typeof ACTIONS)[number];
 export function register(editor: Editor): void {
   const { context, sessions, log } = editor;
   const claims = new Claims(join(musterHome(), 'snapshots'));
-  const rules = new RulesObserver({ setting: rulesSetting, memory: context.globalState, log });
+  const rules = new RulesObserver({
+    setting: rulesSetting,
+    memory: context.globalState,
+    providers: editor.catalog,
+    log,
+  });
 
   let loadingReviews: Promise<Reviews> | undefined;
   const reviews = () =>

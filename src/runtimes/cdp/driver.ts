@@ -3,7 +3,7 @@ import type { ProviderScripts, Script } from '../../catalog/ide/scripts';
 import type { Provider } from '../../catalog/provider';
 import { Failure, messageOf } from '../../core/notice';
 import type { Frame, IdeWindow } from './ide-window';
-import { anyTextRole, type Area, type PageFunctions } from './page-functions';
+import { anyTextRole, type Aim, type Area, type PageFunctions } from './page-functions';
 import {
   chatOf,
   entriesOf,
@@ -37,6 +37,9 @@ const LANDMARK_CHARS = 200;
 const WINDOW_SCRIPTS = ['listNotifications', 'dismissNotification'];
 
 const webviewName = (name: string) => `webview${name.charAt(0).toUpperCase()}${name.slice(1)}`;
+
+const astray = (where: unknown, label: string) =>
+  `It aimed at ${where === 'other' ? `another button than “${label}”` : 'a button outside the chat'}, so the click was stopped.`;
 
 /** Runs one provider's scripts in one window, each in the frame that the manifest and its name call for. */
 export class Driver {
@@ -128,8 +131,8 @@ export class Driver {
     throw new ChatHidden(`The chat of ${this.provider.name} is not open.`);
   }
 
-  /** Runs a script that does something, and makes the click that it may ask for. */
-  async attempt(name: ScriptName, parameter?: Parameter): Promise<Outcome> {
+  /** Runs a script that does something, and makes the click that it may ask for: with `aim`, only on that button. */
+  async attempt(name: ScriptName, parameter?: Parameter, aim?: Aim): Promise<Outcome> {
     const { outcome, frame } = await this.run(
       name,
       (value, frame) => ({ outcome: outcomeOf(value), frame }),
@@ -138,9 +141,8 @@ export class Driver {
     if (!outcome.click) return outcome;
     const origin = await this.window.originOf(frame);
     const point = { x: origin.x + outcome.click.x, y: origin.y + outcome.click.y };
-    if (name === 'resolveAction' && !(await this.reaches(point))) {
-      return { done: false, reason: 'Its button is outside the chat, or something covers it.' };
-    }
+    const reason = aim && (await this.whyAstray(point, aim));
+    if (reason) return { done: false, reason };
     await this.window.click(point);
     return { ...outcome, done: true };
   }
@@ -166,18 +168,13 @@ export class Driver {
   /** Clicks a question's button. While the script runs, no click of its own lands on another, or outside the chat. */
   async resolve(label: string, action: 'approve' | 'reject'): Promise<void> {
     const frame = await this.chatFrame();
-    const { answersByWord, lastRead } = this;
-    // A script that is told only "approve" or "reject" chooses the button itself.
-    const others = (answersByWord ? undefined : lastRead?.question?.buttons.filter((other) => other !== label)) ?? [];
-    await this.page.call(this.window, frame, 'chatArea', this.area, 'fence', { label, others });
-    const attempt = this.attempt('resolveAction', parameters.resolveAction(label, action, answersByWord));
+    const aim = { label, others: this.lastRead?.question?.buttons.filter((other) => other !== label) ?? [] };
+    await this.page.call(this.window, frame, 'chatArea', this.area, 'fence', aim);
+    const attempt = this.attempt('resolveAction', parameters.resolveAction(label, action, this.answersByWord), aim);
     await attempt.catch(() => {});
     const strayed = await this.page.call(this.window, frame, 'chatArea', this.area, 'unfence');
     const { done, reason } = await attempt;
-    if (strayed) {
-      const aim = strayed === 'other' ? `another button than “${label}”` : 'a button outside the chat';
-      throw this.failure('resolveAction', `It aimed at ${aim}, so the click was stopped.`);
-    }
+    if (strayed) throw this.failure('resolveAction', astray(strayed, label));
     if (!done) throw this.failure('resolveAction', reason);
   }
 
@@ -246,18 +243,20 @@ export class Driver {
       : { ...read, question: undefined, status: 'unknown' };
   }
 
-  private async reaches({ x, y }: Point): Promise<boolean> {
+  private async whyAstray({ x, y }: Point, aim: Aim): Promise<string | undefined> {
+    const { page, window } = this;
     const frame = await this.chatFrame();
-    const origin = await this.window.originOf(frame);
-    const inFrame = { x: x - origin.x, y: y - origin.y };
-    if (!(await this.page.call(this.window, frame, 'chatArea', this.area, 'holdsPoint', inFrame))) return false;
-    if (!this.inWebview) return true;
-    return Boolean(
-      await this.page.call(this.window, await this.window.mainFrame(), 'chatArea', { area: 'iframe' }, 'holdsPoint', {
-        x,
-        y,
-      }),
-    );
+    const origin = await window.originOf(frame);
+    const stray = await page.call(window, frame, 'chatArea', this.area, 'aim', {
+      ...aim,
+      x: x - origin.x,
+      y: y - origin.y,
+    });
+    if (stray === 'other') return astray(stray, aim.label);
+    const isOnTop = async () =>
+      page.call(window, await window.mainFrame(), 'chatArea', { area: 'iframe' }, 'holdsPoint', { x, y });
+    const reaches = !stray && (!this.inWebview || (await isOnTop()));
+    return reaches ? undefined : 'Its button is outside the chat, or something covers it.';
   }
 
   private async candidates(): Promise<Webview[]> {

@@ -26,6 +26,12 @@ export interface Area {
   wholeFrame?: boolean;
 }
 
+/** The button of a question that the user chose, and the question's other buttons. */
+export interface Aim {
+  label: string;
+  others: string[];
+}
+
 interface Signatures {
   watch(binding: string, topic: string, selector?: string): void;
   identify(ownMark?: string): Identity;
@@ -33,8 +39,8 @@ interface Signatures {
   matches(selector: string): boolean;
   chatArea(
     area: Area,
-    question: 'holdsPoint' | 'showsLabels' | 'fence' | 'unfence',
-    value?: Point | string[] | { label: string; others: string[] },
+    question: 'holdsPoint' | 'showsLabels' | 'aim' | 'fence' | 'unfence',
+    value?: Point | string[] | Aim | (Aim & Point),
   ): unknown;
   input(selector?: string, then?: 'paste' | 'caret', text?: string): InputState | undefined;
   inspect(question: 'pick' | 'query' | 'area' | 'size', value?: unknown): unknown;

@@ -5,7 +5,7 @@ import type { Notice } from '../../core/notice';
 import { plainChoice, type PermissionRequest } from '../../core/requests';
 import { describeRule, judge, readRules, type Rule, type Subject } from '../../core/rules';
 import { parseCommand } from '../../core/rules-command';
-import { bypassesChecks, unaskingOption } from '../../core/rules-modes';
+import { bypassesChecks, unaskingOption, type KnownModes } from '../../core/rules-modes';
 import { valueNameOf } from '../../core/state';
 import { folderKey } from '../../system/folder-key';
 import { expandHome, isInside } from '../../system/paths';
@@ -79,7 +79,11 @@ export async function decide(
 }
 
 /** Says so when some of the user's rules are not in force in this session. */
-export async function rulesWarning(session: Session, setting: unknown): Promise<Notice | undefined> {
+export async function rulesWarning(
+  session: Session,
+  setting: unknown,
+  modes?: KnownModes,
+): Promise<Notice | undefined> {
   const { rules, problems } = readRules(setting);
   if (problems.length > 0) {
     const detail = `${problems.join(' ')} Until that is mended, no rule allows anything.`;
@@ -90,10 +94,10 @@ export async function rulesWarning(session: Session, setting: unknown): Promise<
     const detail = `Muster cannot see which mode ${session.state.providerName} is in, and rules see only what it asks about.`;
     return { severity: 'warning', title: 'Your deny rules may not be in force.', detail };
   }
-  const option = unaskingOption(session.state.options);
+  const option = unaskingOption(session.state.options, modes);
   if (!option) return undefined;
   const mode = option.category === 'mode' ? `In the mode ${valueNameOf(option)}` : `With ${option.name} on`;
-  const certain = bypassesChecks(option);
+  const certain = bypassesChecks(option, modes);
   return {
     severity: 'warning',
     title: certain ? 'Your deny rules are not in force.' : 'Your deny rules may not be in force.',

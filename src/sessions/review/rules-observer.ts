@@ -1,5 +1,6 @@
 import type { Log } from '../../core/lifecycle';
 import { messageOf } from '../../core/notice';
+import type { ProviderDirectory } from '../../core/providers';
 import { bypassesChecks } from '../../core/rules-modes';
 import type { SessionContext } from '../../core/runtime';
 import type { SessionObserver } from '../observer';
@@ -12,6 +13,7 @@ export interface RulesPorts {
   setting(): unknown;
   /** Outlives the window. */
   memory: { get<T>(key: string): T | undefined; update(key: string, value: unknown): unknown };
+  providers: Pick<ProviderDirectory, 'find'>;
   log: Log;
 }
 
@@ -27,9 +29,9 @@ export class RulesObserver implements SessionObserver {
     return this.ports.memory.get(`options:${providerId}`) ?? [];
   }
 
-  optionChosen({ state }: Session, id: string): void {
+  async optionChosen({ state }: Session, id: string): Promise<void> {
     const option = state.options.find((offered) => offered.id === id);
-    if (!option || bypassesChecks(option)) return;
+    if (!option || bypassesChecks(option, await this.modesOf(state))) return;
     const others = this.optionsFor(state.providerId).filter((known) => known.id !== id);
     const { category, value } = option;
     this.ports.memory.update(`options:${state.providerId}`, [...others, { id, category, value }]);
@@ -56,9 +58,14 @@ export class RulesObserver implements SessionObserver {
     return Array.isArray(setting) ? setting.length > 0 : setting != null;
   }
 
+  private async modesOf({ providerId }: Session['state']) {
+    return (await this.ports.providers.find(providerId))?.modes;
+  }
+
   private async warn(session: Session): Promise<void> {
     const { options } = session.state;
-    const notice = await (await import('./apply-rules')).rulesWarning(session, this.ports.setting());
+    const [{ rulesWarning }, modes] = await Promise.all([import('./apply-rules'), this.modesOf(session.state)]);
+    const notice = await rulesWarning(session, this.ports.setting(), modes);
     if (options !== session.state.options) return this.warn(session);
     if (this.warned.get(session) === notice?.detail) return;
     this.warned.set(session, notice?.detail);

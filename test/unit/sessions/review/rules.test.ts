@@ -23,7 +23,7 @@ describe('rules in sessions', () => {
     window.agents.second = window.agent.entry;
     const memory = new Map();
     const ports = { setting: () => rules, memory: { get: (key) => memory.get(key), update: memory.set.bind(memory) } };
-    window.sessions.observe(new RulesObserver({ ...ports, log: quietLog }));
+    window.sessions.observe(new RulesObserver({ ...ports, providers: window.catalog, log: quietLog }));
   });
   after(() => window.close());
 
@@ -115,6 +115,23 @@ describe('rules in sessions', () => {
     assert.deepEqual([await modeOfNew('scripted'), await modeOfNew('second')], ['auto', 'default']);
     await session.setOption(id, 'default');
     await warned(undefined);
+  });
+
+  it('goes by what a provider says of its modes, and not by their words', async () => {
+    rules = [{ action: 'deny', command: 'rm' }];
+    const { command, args } = window.agent.entry;
+    const modes = { default: 'may-act', auto: 'bypasses', yolo: 'asks' };
+    const manifest = { type: 'frank', name: 'Frank', category: 'acp', spawn: { command, args }, modes };
+    writeFiles(window.catalog.options.home, { 'providers/acp/frank/provider.json': manifest });
+    await window.catalog.reload();
+    const session = await window.chat({ providerId: 'frank' });
+    const warned = (title) => until(`"${title}"`, () => session.state.banners.rules?.title === title);
+    await warned('Your deny rules may not be in force.');
+    await session.setOption('mode', 'yolo');
+    await warned(undefined);
+    await session.setOption('mode', 'auto');
+    await warned('Your deny rules are not in force.');
+    assert.equal((await window.chat({ providerId: 'frank' })).state.options[0].value, 'yolo');
   });
 
   it('follows a `cd` to the files that a command names', async () => {
