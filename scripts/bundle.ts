@@ -46,6 +46,8 @@ function byName(files: string[], nameOf: (file: string) => string): Record<strin
 /** Workers and child programs: each `<name>.entry.ts` becomes a self-contained `dist/<name>.js`. */
 export const programs = () => byName(find('src/**/*.entry.ts'), (file) => basename(file, '.entry.ts'));
 
+const pages = () => byName(find('webview-ui/*/main.tsx'), (file) => basename(dirname(file)));
+
 /**
  * esbuild makes a file for each set of lazy parts that share some code, and activation would open dozens.
  * When every part depends on all that activation loads, that is one file.
@@ -72,6 +74,10 @@ async function oneStartupFile(): Promise<esbuild.Plugin> {
   return { name: 'one-startup-file', setup: (build) => build.onLoad({ filter: /\.ts$/ }, load) };
 }
 
+/** As an import, the whole API would be copied for each file that uses it, which took a fifth of activation. */
+const withPlainVscode = (code: string) =>
+  code.replace(/import ?\* ?as ([\w$]+) from ?"vscode"/g, 'const $1 = require("vscode")');
+
 /**
  * Code behind `await import()` gets files of its own, so that activation does not even parse it.
  * esbuild splits only ES modules and VS Code loads CommonJS, so each part is converted afterwards.
@@ -92,7 +98,7 @@ async function bundleExtension(sourcemap: 'inline' | false) {
   });
   await Promise.all(
     result.outputFiles.map(async ({ path, text }) => {
-      const { code } = await esbuild.transform(text, {
+      const { code } = await esbuild.transform(withPlainVscode(text), {
         platform: 'node',
         target: nodeOptions.target,
         format: 'cjs',
@@ -103,20 +109,34 @@ async function bundleExtension(sourcemap: 'inline' | false) {
       writeFileSync(path, code);
     }),
   );
-  return result;
+  return result.metafile;
 }
 
-const bundlePages = (sourcemap: 'inline' | false) =>
-  esbuild.build({
+/**
+ * Each page is one file, since a webview pays a trip through the editor for every other.
+ * What a page loads with `await import()` is bundled on its own, so it can share no state with the page.
+ */
+async function bundlePages(sourcemap: 'inline' | false, entryPoints = pages()): Promise<esbuild.Metafile[]> {
+  const lazy: string[] = [];
+  const lazyName = (file: string) => `lazy-${basename(file)}`;
+  const setAside = ({ kind, path, resolveDir }: esbuild.OnResolveArgs) => {
+    if (kind !== 'dynamic-import') return undefined;
+    lazy.push(join(resolveDir, path));
+    return { path: `./${lazyName(path)}.js`, external: true };
+  };
+  const { metafile } = await esbuild.build({
     ...common,
-    entryPoints: byName(find('webview-ui/*/main.tsx'), (file) => basename(dirname(file))),
+    entryPoints,
+    plugins: [{ name: 'lazy-files', setup: (build) => build.onResolve({ filter: /^\./ }, setAside) }],
     outdir: join(dist, 'webview'),
     target: 'es2023',
     format: 'esm',
-    splitting: true,
     loader: { '.ttf': 'file', '.woff': 'file', '.woff2': 'file', '.png': 'file', '.svg': 'file' },
     sourcemap,
   });
+  const others = byName([...new Set(lazy)], lazyName);
+  return [metafile, ...(lazy.length ? await bundlePages(sourcemap, others) : [])];
+}
 
 /** node-pty loads native code and starts helpers by path, so it is copied, not bundled. */
 export function copyNodePty(): void {
@@ -133,14 +153,16 @@ export async function bundleAll({ debug = false } = {}): Promise<void> {
   const sourcemap = debug && 'inline';
   rmSync(dist, { recursive: true, force: true });
   mkdirSync(dist);
-  const results = await Promise.all([
+  const metafiles = await Promise.all([
     bundleExtension(sourcemap),
-    esbuild.build({ ...nodeOptions, entryPoints: programs(), outdir: dist, sourcemap }),
+    esbuild
+      .build({ ...nodeOptions, entryPoints: programs(), outdir: dist, sourcemap })
+      .then(({ metafile }) => metafile),
     bundlePages(sourcemap),
   ]);
   copyNodePty();
   writeFileSync(join(dist, 'providers.json'), await packProviders(join(projectRoot, 'providers')));
-  const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+  const inputs = metafiles.flat().flatMap(({ inputs }) => Object.keys(inputs));
   inputs.push(relative(projectRoot, require.resolve('node-pty')));
   writeFileSync(join(dist, 'THIRD-PARTY-NOTICES.txt'), licenceNotices(inputs.map((file) => join(projectRoot, file))));
 }

@@ -37,17 +37,21 @@ export async function openingMs(workbench: Workbench, command: string) {
   }, true)`);
   const times: number[] = [];
   let scripts: string[] = [];
+  let inline = 0;
   for (let opening = 0; opening < OPENINGS; opening++) {
     await runCommand(command);
     await sleep(SETTLE_MS); // Looking for the frame would compete with it for the CPU.
     const frame = await frameWith(COMPOSER);
     times.push(await page.evaluate<number>('openedMs'));
     scripts = await frame.evaluate(() => performance.getEntriesByType('resource').map(({ name }) => name));
+    inline = await frame.evaluate<number>(
+      `new Blob([...document.querySelectorAll('script[type=module]')].map(({ text }) => text)).size`,
+    );
     await runCommand('View: Close All Editors');
     await sleep(SETTLE_MS);
   }
   const sizes = scripts
     .filter((url) => url.endsWith('.js'))
     .map((url) => statSync(join(dist, 'webview', basename(url))).size);
-  return { first: times[0]!, later: median(times.slice(1)), scriptBytes: sizes.reduce((a, b) => a + b, 0) };
+  return { first: times[0]!, later: median(times.slice(1)), scriptBytes: sizes.reduce((a, b) => a + b, inline) };
 }

@@ -12,8 +12,8 @@ import { bodies } from './schemas';
 /** Anyone may post a code, so it is read only if it is about the size of one. */
 const MAX_PAIRING_BYTES = 1024;
 
-/** The dashboard's own bundles, and the chunks and fonts that they load, whose names end in a hash. */
-const DASHBOARD_FILE = /^(dashboard(-worker)?|[\w-]+-[A-Z\d]{8})\.\w+$/;
+/** The dashboard's own bundles, what they load later, and fonts, whose names end in a hash. */
+const DASHBOARD_FILE = /^(dashboard(-worker)?|lazy-[\w-]+|[\w-]+-[A-Z\d]{8})\.\w+$/;
 
 const CONTENT_TYPES: Record<string, string> = {
   '.js': 'text/javascript; charset=utf-8',

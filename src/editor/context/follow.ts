@@ -1,6 +1,5 @@
 import { resolve } from 'node:path';
 import * as vscode from 'vscode';
-import type { Disposable } from '../../core/lifecycle';
 import type { FileLocation } from '../../core/items';
 import { addCommand } from '../commands';
 import type { Editor } from '../editor';
@@ -36,33 +35,21 @@ async function reveal(cwd: string, { path, line }: FileLocation): Promise<void> 
 /** Shows each file that the agent of the session in use reads or edits. */
 export function registerFollow(editor: Editor): void {
   const { context, sessions, views } = editor;
-  let following: Disposable | undefined;
   let revealing = Promise.resolve();
-
-  const follow = () =>
+  addCommand(editor, 'muster.toggleFollowAgent', () =>
+    settings().update('followAgent', !isOn(), vscode.ConfigurationTarget.Global),
+  );
+  context.subscriptions.push(
     sessions.observe({
       event(session, event) {
         if (event.type !== 'tool' || session !== views.active || !session.state.inTurn) return;
         // A new file is there only once its call has completed.
-        if (!event.call.locations && event.call.status !== 'completed') return;
+        if ((!event.call.locations && event.call.status !== 'completed') || !isOn()) return;
         const tool = session.journal.tool(event.id);
         const location = tool?.locations.at(-1) ?? tool?.content.find((content) => content.kind === 'diff');
         // A folder, a binary or a missing file has nothing to show.
         if (location) revealing = revealing.then(() => reveal(session.state.cwd, location)).catch(() => {});
       },
-    });
-
-  function apply(): void {
-    following?.dispose();
-    following = isOn() ? follow() : undefined;
-  }
-
-  apply();
-  addCommand(editor, 'muster.toggleFollowAgent', () =>
-    settings().update('followAgent', !isOn(), vscode.ConfigurationTarget.Global),
-  );
-  context.subscriptions.push(
-    { dispose: () => following?.dispose() },
-    vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration('muster.followAgent') && apply()),
+    }),
   );
 }

@@ -159,7 +159,7 @@ describe('who the API lets in', () => {
   it('serves the page and its own files, and no other', async () => {
     const root = tempFolder({
       'pages/dashboard.js': 'page',
-      'pages/chunk-3QFS6NHS.js': 'chunk',
+      'pages/lazy-highlight.js': 'chunk',
       'pages/console.js': 'another page',
       'secret.js': 'secret',
     });
@@ -171,7 +171,7 @@ describe('who the API lets in', () => {
     assert.equal((await open('/assets/dashboard.js', { 'if-none-match': script.headers.etag })).status, 304);
     for (const path of ['/assets/..%2Fsecret.js', '/assets/../secret.js', '/assets/none.js', '/assets/console.js'])
       assert.equal((await w.get(path)).status, 404);
-    assert.equal((await open('/assets/chunk-3QFS6NHS.js')).body, 'chunk');
+    assert.equal((await open('/assets/lazy-highlight.js')).body, 'chunk');
     for (const path of ['/pair', '/index.html', '/assets/', '/ws/agents', '/api', '/api/nothing'])
       assert.equal((await open(path)).status, 401, path);
     assert.equal((await open('/', { host: 'example.org' })).status, 403);
