@@ -19,6 +19,9 @@ export async function chooseFolder(): Promise<string | undefined> {
   return folder?.uri.fsPath;
 }
 
+export const defaultProvider = (folder: string): string | undefined =>
+  vscode.workspace.getConfiguration('muster', vscode.Uri.file(folder)).get<string>('defaultProvider') || undefined;
+
 export function checkTrusted(): void {
   if (vscode.workspace.isTrusted) return;
   throw new Failure('Agents do not start in Restricted Mode.', {

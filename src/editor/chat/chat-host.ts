@@ -17,6 +17,9 @@ export class ChatHost {
   private readonly forPage: HostMessage[] = [];
   private readonly forSession: ViewMessage[] = [];
   private readonly subscriptions: Disposable[];
+  private onLoaded?: () => void;
+  /** The page has come up. */
+  readonly loaded = new Promise<void>((resolve) => (this.onLoaded = resolve));
 
   constructor(
     readonly surface: ChatSurface,
@@ -75,6 +78,7 @@ export class ChatHost {
   private async receive(message: ViewMessage): Promise<void> {
     if (message.type === 'sync') {
       this.pageLoaded = true;
+      this.onLoaded?.();
       this.describeHost();
       return this.sync();
     }

@@ -1,10 +1,11 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { oneLine } from '../../core/excerpt';
 import { Emitter } from '../../core/lifecycle';
 import type { Calls, HostMessage } from '../../core/protocol';
 import { titleOf, type Way } from '../../core/state';
 import type { Session } from '../../sessions/session';
-import type { Sessions } from '../../sessions/sessions';
+import type { NewSession, Sessions } from '../../sessions/sessions';
 import { showError } from '../messages';
 import { webviewPage } from '../webview-page';
 import { ChatHost, type ChatSurface } from './chat-host';
@@ -16,6 +17,9 @@ const SIDE_BAR = 'muster.chatView';
 const TAB_TITLE_CHARS = 32;
 /** A hidden page is kept: it holds the reader's place and what is unfolded, and its list is small whatever the chat's size. */
 const KEEP_PAGE = { retainContextWhenHidden: true };
+
+/** A page that takes longer to come up is behind another tab, or far away. */
+const PAGE_MS = 1000;
 
 type Location = 'editor' | 'sideBar';
 
@@ -115,18 +119,24 @@ export class ChatViews {
     }
   }
 
-  /** Opens the page while the session is still being made, so that neither waits for the other. */
-  async showNew(making: Promise<Session>): Promise<Session> {
+  /**
+   * Makes a chat, unless the user closes its tab first. The page comes before the session, since its composer needs none:
+   * the store and the agent have until a prompt is typed, and starting them would take the cores that the page needs.
+   */
+  async showNew(wanted: NewSession): Promise<Session | undefined> {
     const tab = preferredLocation() === 'editor' ? this.newTab() : undefined;
-    try {
-      const session = await making;
-      if (tab && [...this.tabs.values()].includes(tab)) this.bind(tab, session);
-      await this.showChat(session);
-      return session;
-    } catch (error) {
-      if (tab && !tab.session && 'dispose' in tab.surface) tab.surface.dispose();
+    const panel = () => [...this.tabs].find(([, host]) => host === tab)?.[0];
+    await Promise.race([tab?.loaded, sleep(PAGE_MS)]);
+    if (tab && !panel()) return undefined;
+    const session = await this.sessions.create(wanted).catch((error: unknown) => {
+      panel()?.dispose();
       throw error;
-    }
+    });
+    if (!tab) await this.showChat(session);
+    else if (!panel()) this.closeIfUnused(session);
+    else this.bind(tab, session);
+    if (panel()?.active) this.markActive(session);
+    return session;
   }
 
   private newTab(): ChatHost {
@@ -147,11 +157,15 @@ export class ChatViews {
       const { session } = host;
       this.tabs.delete(panel);
       host.dispose();
-      // A session outlives its tab, unless nothing has happened in it.
-      const unused = session?.isEmpty && session.state.way === 'chat' && session !== this.sideBarSession;
-      if (unused) this.sessions.close(session).catch(showError);
+      if (session) this.closeIfUnused(session);
     });
     return host;
+  }
+
+  /** A session outlives its tab, unless nothing has happened in it. */
+  private closeIfUnused(session: Session): void {
+    const unused = session.isEmpty && session.state.way === 'chat' && session !== this.sideBarSession;
+    if (unused) this.sessions.close(session).catch(showError);
   }
 
   private async restoreTab(panel: vscode.WebviewPanel, state?: { sessionId?: string }): Promise<void> {

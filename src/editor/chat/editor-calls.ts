@@ -15,7 +15,7 @@ export function editorCalls(editor: Editor, session: Session): EditorCalls {
     mentions: async (query) => (await attachments()).mentions(query, cwd),
     attach: async (idOrUri) => (await attachments()).attach(idOrUri, cwd),
     pickFiles: async () => (await attachments()).pickFiles(cwd),
-    newChat: async () => void (await views.showNew(sessions.create({ providerId, cwd, folder }))),
+    newChat: async () => void (await views.showNew({ providerId, cwd, folder })),
     fork: async (index) => views.showChat(await sessions.fork(session, index)),
   };
 }

@@ -9,9 +9,6 @@ import type { Editor } from '../editor';
 import { plainRow } from '../messages';
 import { noteUsed, recentProviders } from './recent';
 
-export const defaultProvider = (folder: string): string | undefined =>
-  vscode.workspace.getConfiguration('muster', vscode.Uri.file(folder)).get<string>('defaultProvider') || undefined;
-
 type Item = vscode.QuickPickItem & { id?: string };
 
 /** The rows are sent and drawn before the full look takes up this thread and starts a shell. */

@@ -15,5 +15,5 @@ export async function handOff(editor: Editor, owner: SessionReview): Promise<voi
   if (!providerId) return;
   const draft = { text: await briefOf(owner) };
   const name = `${titleOf(state)} (continued)`;
-  await editor.views.showNew(editor.sessions.create({ providerId, cwd: state.cwd, folder: state.folder, name, draft }));
+  await editor.views.showNew({ providerId, cwd: state.cwd, folder: state.folder, name, draft });
 }

@@ -4,7 +4,7 @@ import type { Session } from '../../sessions/session';
 import { addCommand } from '../commands';
 import type { Editor } from '../editor';
 import { plain } from '../messages';
-import { checkTrusted, chooseFolder } from '../workspace';
+import { checkTrusted, chooseFolder, defaultProvider } from '../workspace';
 import { pickSession, sessionFor } from './pick-session';
 
 /** With `ask`, the user picks the agent even if there is a default. */
@@ -12,9 +12,9 @@ export async function newChat(editor: Editor, ask = false, providerId?: string):
   checkTrusted();
   const cwd = await chooseFolder();
   if (!cwd) return undefined;
-  const { defaultProvider, pickProvider } = await import('../providers/pick-provider');
-  providerId ??= (ask ? undefined : defaultProvider(cwd)) ?? (await pickProvider(editor, 'chat'));
-  return providerId ? editor.views.showNew(editor.sessions.create({ providerId, cwd })) : undefined;
+  if (!ask) providerId ??= defaultProvider(cwd);
+  providerId ??= await (await import('../providers/pick-provider')).pickProvider(editor, 'chat');
+  return providerId ? editor.views.showNew({ providerId, cwd }) : undefined;
 }
 
 export async function renameSession({ sessions }: Editor, session: SessionSummary): Promise<void> {
