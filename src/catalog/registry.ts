@@ -23,7 +23,6 @@ const entrySchema = z.object({
 });
 
 export type RegistryEntry = z.infer<typeof entrySchema>;
-export type PackageSpec = z.infer<typeof packageSpec>;
 export type BinarySpec = z.infer<typeof binary>;
 
 /** Throws if `value` is not a registry at all. */

@@ -117,7 +117,9 @@ export type HostMessage =
   /** Scrolls to an item, opens it and marks `text` in it. */
   | { type: 'reveal'; index: number; text?: string }
   /** Opens the find bar. */
-  | { type: 'find' };
+  | { type: 'find' }
+  /** Plays a short sound. */
+  | { type: 'chime' };
 
 /** Applies a patch to the state and the items that a view holds. An item that it cannot update is dropped, to be paged again. */
 export function applyPatch(state: SessionState, items: Map<number, Item>, patch: Patch): SessionState {

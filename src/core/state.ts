@@ -166,6 +166,9 @@ export const liveFields = (): LiveFields => ({
   foreign: false,
 });
 
+/** What a record holds beyond its summary, before anything has happened. */
+export const blankDetails = () => ({ options: [], commands: [], plans: [], queue: [], inTurn: false, unread: false });
+
 export const titleOf = (session: SessionSummary): string =>
   session.name ?? session.agentTitle ?? session.opening ?? `${session.providerName} #${session.number}`;
 

@@ -4,10 +4,10 @@ import { Failure, messageOf, type Notice } from '../core/notice';
 import type { ProviderDirectory } from '../core/providers';
 import type { Request } from '../core/requests';
 import type { AgentSession, Place, Runtime, RuntimeKind } from '../core/runtime';
-import { titleOf, type SessionRecord, type SessionSummary, type Way } from '../core/state';
+import { blankDetails, titleOf, type SessionRecord, type SessionSummary, type Way } from '../core/state';
 import type { SessionStore } from '../core/storage';
 import { folderKey } from '../system/folder-key';
-import { isInside } from '../system/paths';
+import { isInside, withUsualDrive } from '../system/paths';
 import { HELD_ITEMS } from './journal';
 import type { SessionObserver } from './observer';
 import { OtherWindows } from './other-windows';
@@ -133,15 +133,14 @@ export class Sessions {
     const [provider, key] = await Promise.all([this.providerOf(providerId, way), folderKey(folder), this.restore()]);
     const remembered = [...this.services.observers].flatMap((observer) => observer.optionsFor?.(provider.id) ?? []);
     const record: SessionRecord = {
+      ...blankDetails(),
       ...this.freshFields(provider.id),
       providerId: provider.id,
       providerName: provider.name,
       way,
-      cwd,
+      cwd: withUsualDrive(cwd),
       folder: key,
       options: remembered.map((option) => ({ name: option.id, ...option })),
-      commands: [],
-      plans: [],
       ...given,
     };
     const session = this.admit(new Session(this.services, { record, total: 0, tail: [], foreign: false }));
@@ -266,7 +265,7 @@ export class Sessions {
   /** The conversations in an agent's own history. It starts the agent. */
   async agentSessions(place: Place): Promise<AgentSession[]> {
     const runtime = await this.runtimeFor({ providerId: place.providerId, way: 'chat' });
-    return (await runtime.listSessions?.(place)) ?? [];
+    return (await runtime.listSessions?.({ ...place, cwd: withUsualDrive(place.cwd) })) ?? [];
   }
 
   /** Closes the sessions in a folder that is to be removed. Windows refuses that while any program works there. */

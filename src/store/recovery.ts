@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import type { Item } from '../core/items';
 import { Failure, messageOf } from '../core/notice';
-import type { SessionRecord, SessionSummary } from '../core/state';
+import { blankDetails, type SessionRecord, type SessionSummary } from '../core/state';
 import type { Database } from './database';
 import { keysOf, MAX_SESSIONS, placeOf } from './schema';
 import { ownershipOf, setOwner, storedItems, writeItems, writeRecord } from './session-rows';
@@ -14,9 +14,6 @@ type SessionRow = { key: number; owner: string; held: number; summary: string };
 /** The first 25 misses step one key at a time, which clears a page. About 200 cross all the keys of a session. */
 const FIRST_STRIDE = 0.09;
 const STRIDE_GROWTH = 1.1;
-
-/** A transcript is worth keeping without its draft and options. */
-const NO_DETAILS = { options: [], commands: [], plans: [], queue: [], inTurn: false, unread: false };
 
 /** Renames a damaged database, with its journal, and gives its new path. */
 export function setAside(path: string): string {
@@ -88,7 +85,7 @@ function salvageSession(damaged: DatabaseSync, damagedPath: string, db: Database
   const summary = parsed<SessionSummary>(row?.summary);
   if (!summary && !items.size) return;
   const details = parsed<object>(bodies('details', 'num', num, num + 1)[0]?.body);
-  const record: SessionRecord = { ...NO_DETAILS, ...details, ...(summary ?? standIn(damagedPath, num)) };
+  const record: SessionRecord = { ...blankDetails(), ...details, ...(summary ?? standIn(damagedPath, num)) };
   const owner = row?.owner ?? '';
   // Its owner may have saved to the new database already, and what it saved is newer.
   const known = ownershipOf(db, record.id);

@@ -128,10 +128,20 @@ describe('giving an agent context in VS Code', function () {
     await w.page.locator('.xterm-rows', { hasText: /[$#]/ }).waitFor();
     await w.page.keyboard.type('echo $((6 * 7))nd\n');
     await w.page.locator('.xterm-rows', { hasText: '42nd' }).waitFor();
+    const addTerminal = async () => {
+      await w.runCommand('Terminal: Select All');
+      await w.page.locator('.xterm-screen').click({ button: 'right' });
+      await chooseFromMenu(w, 'Add to Muster Chat');
+    };
+    await w.page.evaluate(async () => {
+      const canvas = new OffscreenCanvas(1, 1).getContext('2d')!.canvas;
+      await navigator.clipboard.write([new ClipboardItem({ 'image/png': await canvas.convertToBlob() })]);
+    });
+    await addTerminal();
+    await w.dialog.getByRole('button', { name: 'Cancel' }).click();
+    assert.deepEqual(await w.page.evaluate(async () => (await navigator.clipboard.read())[0]!.types), ['image/png']);
     await w.page.evaluate(() => navigator.clipboard.writeText('mine'));
-    await w.runCommand('Terminal: Select All');
-    await w.page.locator('.xterm-screen').click({ button: 'right' });
-    await chooseFromMenu(w, 'Add to Muster Chat');
+    await addTerminal();
     await chip('Terminal: ');
     await w.screenshot('context-chips');
     const turn = await send('Why');

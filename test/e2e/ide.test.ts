@@ -155,6 +155,8 @@ describe('Another IDE', function () {
     await chat.approval.getByRole('button', { name: 'Skip' }).click();
     await repliedThere();
     await chat.status('idle').waitFor();
+    await shot('ide-scrolled');
+    assert.equal(await times('Deploy to production?'), 1);
   });
 
   it('answers a confirmation', () => confirmDeploy('Allow in this Session', 'It is deployed.'));

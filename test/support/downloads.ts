@@ -11,8 +11,6 @@ export type Served = string | Buffer | object | ((response: ServerResponse) => v
 
 export const sha256 = (data: string | Buffer) => createHash('sha256').update(data).digest('hex');
 
-export type FileServer = Awaited<ReturnType<typeof serveFiles>>;
-
 /** `files` is by path, and may be changed at any time. */
 export async function serveFiles(files: Record<string, Served> = {}) {
   const requests: { path: string; headers: IncomingHttpHeaders; status: number }[] = [];

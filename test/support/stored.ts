@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { IndexedItem, Item } from '../../src/core/items';
-import type { SessionRecord } from '../../src/core/state';
+import { blankDetails, type SessionRecord } from '../../src/core/state';
 import { Store, type StoreOptions } from '../../src/store/store';
 import { builtEntry } from './built';
 
@@ -27,12 +27,7 @@ export const sessionRecord = (fields: Partial<SessionRecord> = {}): SessionRecor
   createdAt: 1000,
   updatedAt: 1000,
   open: false,
-  options: [],
-  commands: [],
-  plans: [],
-  queue: [],
-  inTurn: false,
-  unread: false,
+  ...blankDetails(),
   ...fields,
 });
 

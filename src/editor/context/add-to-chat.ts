@@ -4,6 +4,7 @@ import { Failure } from '../../core/notice';
 import type { Attachment } from '../../core/prompt';
 import type { Session } from '../../sessions/session';
 import type { Editor } from '../editor';
+import { ask } from '../messages';
 import { newChat } from '../sessions/session-commands';
 import { attachFile } from './attachments';
 import { problemLine } from './problems';
@@ -40,18 +41,21 @@ export async function addFiles(editor: Editor, uris: vscode.Uri[]): Promise<void
   await compose(editor, await Promise.all(uris.map(attachFile)));
 }
 
-/** An extension can read a terminal's selection only through the clipboard. */
+/** An extension can read a terminal's selection only through the clipboard, of which it can see and put back only text. */
 export async function addTerminalSelection(editor: Editor): Promise<void> {
   const { clipboard } = vscode.env;
   const name = `Terminal: ${vscode.window.activeTerminal?.name ?? 'output'}`;
   const before = await clipboard.readText();
+  const detail = 'VS Code gives terminal text only through the clipboard. An image or files on it would be replaced.';
+  if (!before && !(await ask('warning', 'Replace what is on the clipboard?', detail, 'Replace'))) return;
   let text: string;
   try {
-    await clipboard.writeText('');
+    if (before) await clipboard.writeText('');
     await vscode.commands.executeCommand('workbench.action.terminal.copySelection');
     text = await clipboard.readText();
   } finally {
-    await clipboard.writeText(before);
+    // Otherwise the terminal's text stays, so that the next time needs no question.
+    if (before) await clipboard.writeText(before);
   }
   if (!text.trim()) throw new Failure('Select some text in the terminal first.');
   await compose(editor, [textAttachment(name, `muster:terminal/${randomUUID()}`, text)]);

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { Failure } from '../../core/notice';
 import type { Attachment } from '../../core/prompt';
 import { PROBLEMS_ID, problemsAttachment } from './problems';
-import { checkSize, documentAttachment, nameOf, rangeIn } from './text-attachments';
+import { addressOf, checkSize, documentAttachment, nameOf, rangeIn } from './text-attachments';
 
 export { mentions } from './mentions';
 
@@ -25,11 +25,11 @@ export async function attachFile(uri: vscode.Uri): Promise<Attachment> {
   const stat = uri.scheme === 'file' ? await vscode.workspace.fs.stat(uri).then(undefined, () => undefined) : undefined;
   if (!stat) throw new Failure(`There is no file ${uri.fsPath} where the agent runs.`);
   const mimeType = IMAGE_TYPES[posix.extname(name).toLowerCase()];
-  if (stat.type & vscode.FileType.Directory) return { kind: 'link', name: `${name}/`, uri: uri.toString() };
-  if (!mimeType) return { kind: 'link', name, uri: uri.toString() };
+  if (stat.type & vscode.FileType.Directory) return { kind: 'link', name: `${name}/`, uri: addressOf(uri) };
+  if (!mimeType) return { kind: 'link', name, uri: addressOf(uri) };
   checkSize(name, stat.size * BASE64_GROWTH);
   const data = Buffer.from(await vscode.workspace.fs.readFile(uri)).toString('base64');
-  return { kind: 'image', name, mimeType, data, uri: uri.toString() };
+  return { kind: 'image', name, mimeType, data, uri: addressOf(uri) };
 }
 
 /** Some language servers place a workspace symbol at its name alone. The document's outline has its body. */

@@ -1,11 +1,19 @@
 import { posix, relative, sep } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import * as vscode from 'vscode';
 import { Failure } from '../../core/notice';
 import { MAX_PROMPT_CHARS, type Attachment } from '../../core/prompt';
+import { withUsualDrive } from '../../system/paths';
 
 export const relativePath = (cwd: string, uri: vscode.Uri): string => relative(cwd, uri.fsPath).replaceAll(sep, '/');
 
 export const nameOf = (uri: vscode.Uri): string => posix.basename(uri.path);
+
+/** VS Code would write `c%3A` and `%28app%29`, and some agents take what follows `file://` for the path as it is. */
+export const addressOf = (uri: vscode.Uri): string =>
+  uri.scheme === 'file'
+    ? pathToFileURL(withUsualDrive(uri.fsPath)).href + (uri.fragment && `#${uri.fragment}`)
+    : uri.toString();
 
 /** Counted from 1. A selection that ends at the start of a line does not hold that line. */
 function linesOf({ start, end }: vscode.Range): string {
@@ -37,10 +45,10 @@ export function textAttachment(name: string, uri: string, text: string): Attachm
 /** Text as the editor shows it, saved or not. */
 export function documentAttachment(document: vscode.TextDocument, range?: vscode.Range, name?: string): Attachment {
   const { uri } = document;
-  if (!range) return textAttachment(`${nameOf(uri)} (unsaved)`, uri.toString(), document.getText());
+  if (!range) return textAttachment(`${nameOf(uri)} (unsaved)`, addressOf(uri), document.getText());
   return textAttachment(
     name ?? `${nameOf(uri)}:${linesOf(range)}`,
-    linesUri(uri, range).toString(),
+    addressOf(linesUri(uri, range)),
     document.getText(range),
   );
 }

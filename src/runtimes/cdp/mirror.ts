@@ -43,6 +43,8 @@ export interface MirrorPorts {
 export class Mirror {
   /** The question that is shown as a request. */
   asked?: { id: string; question: Question; choices: Choice[] };
+  /** The transcript's row for the last question. It stays while the question may only be out of sight. */
+  private row?: { id: string; question: Question };
   private readonly merger: Merger;
   private status?: 'idle' | 'working' | 'unknown';
   private turn?: { answered: boolean; reason: StopReason };
@@ -57,10 +59,6 @@ export class Mirror {
     history: Item[],
   ) {
     this.merger = new Merger(history);
-  }
-
-  get inTurn(): boolean {
-    return this.turn !== undefined;
   }
 
   /** The chat has yet to show that it has the expected prompt. */
@@ -95,6 +93,7 @@ export class Mirror {
       this.beginTurn(this.expected.prompt);
       this.expected.announced = true;
     }
+    if (read.question || !read.endHidden) this.showRow(read.question);
     this.ask(read.question);
 
     if (busy) {
@@ -183,21 +182,33 @@ export class Mirror {
     emit({ type: 'tool', id, call: { title: label, output, status: running ? 'in_progress' : 'completed' } });
   }
 
+  private titleOf({ message }: Question): string {
+    return headline(message) || `${this.ports.name} asks for approval`;
+  }
+
+  private showRow(question?: Question): void {
+    const { emit } = this.ports;
+    if (sameQuestion(question, this.row?.question)) return;
+    if (this.row) emit({ type: 'tool', id: this.row.id, call: { status: 'completed' } });
+    this.row = question && { id: randomUUID(), question };
+    if (!this.row) return;
+    const [text, title] = [this.row.question.message.trim(), this.titleOf(this.row.question)];
+    const rest = text.startsWith(`${title}\n`) ? text.slice(title.length).trim() : text;
+    const content = rest && rest !== title ? [{ kind: 'text' as const, text: rest }] : [];
+    emit({ type: 'tool', id: this.row.id, call: { title, content, status: 'pending' } });
+  }
+
   private ask(question?: Question): void {
-    const { name, emit, offer } = this.ports;
+    const { emit, offer } = this.ports;
     if (sameQuestion(question, this.asked?.question)) return;
-    if (this.asked) {
-      emit({ type: 'tool', id: this.asked.id, call: { status: 'completed' } });
-      emit({ type: 'request-gone', id: this.asked.id });
-    }
+    if (this.asked) emit({ type: 'request-gone', id: this.asked.id });
     this.asked = question && { id: randomUUID(), question, choices: offer(choicesOf(question)) };
     if (!this.asked) return;
     const { id, choices } = this.asked;
-    const text = this.asked.question.message.trim();
-    const title = headline(text) || `${name} asks for approval`;
-    const rest = text.startsWith(`${title}\n`) ? text.slice(title.length).trim() : text;
-    const content = rest && rest !== title ? [{ kind: 'text' as const, text: rest }] : [];
-    emit({ type: 'tool', id, call: { title, content, status: 'pending' } });
-    emit({ type: 'request', request: { kind: 'permission', id, toolId: id, title, choices, neverByRule: true } });
+    const title = this.titleOf(this.asked.question);
+    emit({
+      type: 'request',
+      request: { kind: 'permission', id, toolId: this.row?.id, title, choices, neverByRule: true },
+    });
   }
 }

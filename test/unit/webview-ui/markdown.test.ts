@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { Transcript } from '../../../src/core/transcript';
 import { BlockParser, lex } from '../../../webview-ui/chat/markdown/blocks';
 import { highlighterFor } from '../../../webview-ui/chat/markdown/highlight';
-import { isFileTarget, isPath, pathsIn, relativePath } from '../../../webview-ui/chat/markdown/targets';
+import { isFileTarget, isPath, pathsIn, relativePath, shortTitle } from '../../../webview-ui/chat/markdown/targets';
 
 /** What is drawn of tokens: not their source text, nor the blank lines between them. */
 const drawn = (tokens) =>
@@ -158,5 +158,8 @@ describe('link targets', () => {
     assert.equal(relativePath('/p/src/a.ts', '/p/'), 'src/a.ts');
     assert.equal(relativePath('/p2/a.ts', '/p'), '/p2/a.ts');
     assert.equal(relativePath('C:\\p\\a.ts', 'C:\\p'), 'a.ts');
+    assert.equal(relativePath('c:/My (P)/a.ts', 'C:\\my (p)'), 'a.ts');
+    assert.equal(relativePath('/P/a.ts', '/p'), '/P/a.ts');
+    assert.equal(shortTitle('cp /p/a "/p/b" /backup/p/c', '/p'), 'cp a "b" /backup/p/c');
   });
 });

@@ -28,12 +28,20 @@ export function pathsIn(text: string): { at: number; path: string }[] {
     .map((match) => ({ at: match.index, path: match[0] }));
 }
 
-/** A path as short as it can be said from the session's folder. */
-export function relativePath(path: string, cwd: string): string {
-  const folder = cwd.replace(/[/\\]$/, '');
-  return folder && path.startsWith(folder) && /[/\\]/.test(path.charAt(folder.length))
-    ? path.slice(folder.length + 1)
-    : path;
+/** The folder and a separator. On Windows, agents spell both in either way, and letters in either case. */
+function folderPattern(cwd: string): string {
+  const names = cwd.split(/[/\\]/).map((name) => name.replace(/[$()*+.?[\]^{|}]/g, '\\$&'));
+  return [...(names.at(-1) ? names : names.slice(0, -1)), ''].join(String.raw`[/\\]`);
 }
+
+function without(text: string, cwd: string, start: string): string {
+  return cwd.length > 1 ? text.replace(new RegExp(start + folderPattern(cwd), cwd[0] === '/' ? 'g' : 'gi'), '') : text;
+}
+
+/** A path as short as it can be said from the session's folder. */
+export const relativePath = (path: string, cwd: string): string => without(path, cwd, '^');
+
+/** The same for each path in a title. */
+export const shortTitle = (text: string, cwd: string): string => without(text, cwd, String.raw`(?<![\w./\\~-])`);
 
 export const baseName = (path: string): string => path.split(/[/\\]/).findLast(Boolean) ?? path;

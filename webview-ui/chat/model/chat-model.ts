@@ -4,7 +4,7 @@ import { Emitter } from '../../../src/core/lifecycle';
 import { noticeOf, type Action, type Notice } from '../../../src/core/notice';
 import { isBlank, MAX_PROMPT_CHARS, promptChars, type Attachment } from '../../../src/core/prompt';
 import type { Calls, HostMessage, Patch, Snapshot, ViewHost, ViewMessage } from '../../../src/core/protocol';
-import { liveFields, type Ability, type SessionState } from '../../../src/core/state';
+import { blankDetails, liveFields, type Ability, type SessionState } from '../../../src/core/state';
 import { Caller } from '../../shared/caller';
 import type { PageStorage, Transport } from '../../shared/transport';
 import { Draft, type DraftPorts, type KeptState } from './draft';
@@ -24,12 +24,7 @@ const NO_SESSION: SessionState = {
   createdAt: 0,
   updatedAt: 0,
   open: true,
-  options: [],
-  commands: [],
-  plans: [],
-  queue: [],
-  inTurn: false,
-  unread: false,
+  ...blankDetails(),
   ...liveFields(),
   status: 'starting',
 };
@@ -202,6 +197,8 @@ export class ChatModel {
         return this.reveal(message);
       case 'find':
         return this.findWanted.fire();
+      case 'chime':
+        return void import('../chime').then(({ chime }) => chime());
     }
   }
 

@@ -6,6 +6,7 @@ import { Icon } from '../../shared/icon';
 import { Media } from '../attachments';
 import { useChat } from '../context';
 import { Disclosure } from '../disclosure';
+import { shortTitle } from '../markdown/targets';
 import { useWholeItem } from '../model/use-whole-item';
 import { DiffView } from './diff-view';
 import { Output } from './output';
@@ -37,9 +38,7 @@ const STATUS_WORDS: Record<Exclude<ToolStatus, 'completed'>, string> = {
   unfinished: 'unfinished',
 };
 
-/** Paths in a title are said from the session's folder. */
-export const shortTitle = (title: string, cwd: string): string =>
-  cwd.length > 1 ? title.replaceAll(`${cwd}/`, '').replaceAll(`${cwd}\\`, '') : title;
+export { shortTitle };
 
 function Status({ tool: { status, exit, decision }, asking }: { tool: ToolCall; asking: boolean }) {
   if (asking) return <span class="tag state-requires_action">needs you</span>;
