@@ -1,12 +1,15 @@
-import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { ifMissing, writeAtomic } from '../system/files';
+import { readConfig } from '../system/config-file';
+import { writeAtomic } from '../system/files';
 import { addJson, json } from './hooks/json-syntax';
 import { configRoots } from './hooks/roots';
 import { lineEndOf, valueAt } from './hooks/syntax';
 import { toml, tomlKey, tomlValue } from './hooks/toml-syntax';
 import type { ConfigRootSpec } from './terminal-schema';
 import type { TrustSpec } from './trust-schema';
+
+/** An agent may keep its history in the same file. */
+const MAX_TRUST_FILE_BYTES = 100_000_000;
 
 export interface TrustOffer {
   /** The agent's config file that `accept` changes. */
@@ -34,17 +37,15 @@ export async function offerSameTrust(
   const keyOf = (path: string) => trust.key.map((key) => (key === '{folder}' ? path : key));
 
   async function changed(): Promise<string | undefined> {
-    const bytes = await readFile(file).catch(ifMissing);
-    if (!bytes) return undefined;
-    // Bytes of another encoding would not survive being written back.
-    const whole = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
-    const text = whole.replace(/^\uFEFF/, '');
+    const found = await readConfig(file, MAX_TRUST_FILE_BYTES);
+    if (!found) return undefined;
+    const { text, mark } = found;
     const config = await syntax.parse(text);
     if (valueAt(config, keyOf(trusted)) !== trust?.value || valueAt(config, keyOf(folder)) !== undefined)
       return undefined;
     const next = add(text, keyOf(folder), trust?.value);
     await syntax.parse(next);
-    return whole.slice(0, whole.length - text.length) + next;
+    return mark + next;
   }
 
   // The agent may write the file while the user thinks, so it is read again.

@@ -2,7 +2,8 @@
 import { readdir, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf } from '../core/notice';
-import { ifMissing, readJsonc } from '../system/files';
+import { readJsonConfig } from '../system/config-file';
+import { ifMissing } from '../system/files';
 import { FieldError, type Problem, type Tier } from './provider';
 import type { Manifest } from './schema';
 
@@ -110,7 +111,7 @@ export async function readTier(root: string, tier: Tier, options: TierOptions): 
   const read = async (file: string): Promise<Folder[]> => {
     try {
       const manifest = await validated(
-        await (/\.js$/i.test(file) ? readModule(file, helpers) : readJsonc(file)),
+        await (/\.js$/i.test(file) ? readModule(file, helpers) : readJsonConfig(file)),
         platform,
       );
       return [{ manifest, folder: join(file, '..'), file, tier }];

@@ -1,13 +1,13 @@
 // A provider's picture, as an image that can be shown with no file access and no script.
 import { join } from 'node:path';
-import { readText } from '../system/files';
+import { readConfig } from '../system/config-file';
 import { isInside } from '../system/paths';
 import type { Provider } from './provider';
 
 /** The default themes' icon colours. An image cannot see the theme's own. */
 const INK = { light: '#3b3b3b', dark: '#cccccc' };
 /** Every icon travels with the picker, which has to open at once. */
-const MAX_ICON_LENGTH = 64 * 1024;
+const MAX_ICON_BYTES = 64 * 1024;
 
 export type Icon = Record<keyof typeof INK, string>;
 
@@ -27,8 +27,8 @@ function monogram(name: string): string {
 /** The text of the .svg that the manifest names. Empty if there is none that can be used. */
 export async function iconFile({ folder, manifest: { icon = '' } }: Pick<Provider, 'folder' | 'manifest'>) {
   const file = join(folder, icon);
-  const svg = /\.svg$/i.test(icon) && isInside(folder, file) ? await readText(file).catch(() => '') : '';
-  return svg && svg.length <= MAX_ICON_LENGTH ? svg : '';
+  if (!/\.svg$/i.test(icon) || !isInside(folder, file)) return '';
+  return (await readConfig(file, MAX_ICON_BYTES).catch(() => undefined))?.text ?? '';
 }
 
 async function svgOf(provider: Provider): Promise<string> {

@@ -15,6 +15,21 @@ export function appendExcerpt(excerpt: string, more: string): string {
 
 export const excerptOf = (text: string): string => appendExcerpt('', text);
 
+/** Deeper than any tool's schema. Writing JSON recurses, and its indentation grows with the square of the depth. */
+const MAX_JSON_DEPTH = 40;
+
+/** A value as indented JSON, with "…" for what is nested too deeply. */
+export function indentedJson(value: unknown): string {
+  const depths = new Map<unknown, number>();
+  function shallow(this: unknown, _key: string, inner: unknown): unknown {
+    if (typeof inner !== 'object' || !inner) return inner;
+    const depth = (depths.get(this) ?? 0) + 1;
+    depths.set(inner, depth);
+    return depth > MAX_JSON_DEPTH ? '…' : inner;
+  }
+  return JSON.stringify(value, shallow, 2);
+}
+
 /** The start of a text on one line of at most `max` characters, for a title or a row. */
 export function oneLine(text: string, max: number): string {
   const line = [

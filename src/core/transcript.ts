@@ -176,9 +176,8 @@ export class Transcript {
     const idIsReused = announces && known && known[0] < this.turnStart && !isOpenTool(known[1]);
     const [index, tool] = known && !idIsReused ? known : [undefined, newTool(id)];
     const content = call.content?.map(bounded);
-    const input = call.input && excerptOf(call.input);
-    const output = call.output && excerptOf(call.output);
-    this.upsert(index, { ...tool, ...defined<Partial<ToolItem>>({ ...call, content, input, output, parent }) });
+    const [title, input, output] = [call.title, call.input, call.output].map((text) => text && excerptOf(text));
+    this.upsert(index, { ...tool, ...defined<Partial<ToolItem>>({ ...call, title, content, input, output, parent }) });
   }
 
   private endTurn({ reason, notice = ENDINGS[reason] }: EventOf<'turn-end'>): void {

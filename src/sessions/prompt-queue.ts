@@ -4,6 +4,17 @@ import { isBlank, MAX_PROMPT_CHARS, promptChars, type Prompt } from '../core/pro
 import type { QueuedPrompt, SessionRecord } from '../core/state';
 import type { StateCell } from './session-state';
 
+/** More than a day's turns. The queue is stored as one text, and drawn whole. */
+const MAX_QUEUED = 1000;
+const MAX_QUEUE_CHARS = 100_000_000;
+
+function checkQueueSize(queue: QueuedPrompt[]): void {
+  if (queue.length <= MAX_QUEUED && queue.reduce((sum, prompt) => sum + promptChars(prompt), 0) <= MAX_QUEUE_CHARS)
+    return;
+  const [prompts, chars] = [MAX_QUEUED, MAX_QUEUE_CHARS].map((limit) => limit.toLocaleString('en'));
+  throw new Failure('The queue is full.', { detail: `It may hold ${prompts} prompts or ${chars} characters.` });
+}
+
 export function checkPromptSize(prompt: Prompt): void {
   if (promptChars(prompt) <= MAX_PROMPT_CHARS) return;
   throw new Failure('This prompt is too large.', {
@@ -40,15 +51,19 @@ export class PromptQueue {
     if (isBlank(prompt)) throw new Failure('The prompt is empty.');
     checkPromptSize(prompt);
     const { queue, queuePaused } = this.cell.value;
-    this.set(queue.toSpliced(queuePaused ? this.sentSincePause.size : queue.length, 0, prompt));
+    const longer = queue.toSpliced(queuePaused ? this.sentSincePause.size : queue.length, 0, prompt);
+    checkQueueSize(longer);
+    this.set(longer);
     if (queuePaused) this.sentSincePause.add(prompt.id);
   }
 
   edit(id: string, text: string): void {
     const edited = { ...this.get(id), text };
     checkPromptSize(edited);
-    if (isBlank(edited)) this.remove(id);
-    else this.set(this.cell.value.queue.map((prompt) => (prompt.id === id ? edited : prompt)));
+    if (isBlank(edited)) return this.remove(id);
+    const queue = this.cell.value.queue.map((prompt) => (prompt.id === id ? edited : prompt));
+    checkQueueSize(queue);
+    this.set(queue);
   }
 
   move(id: string, position: number): void {

@@ -5,6 +5,7 @@ import type { Item } from '../core/items';
 import type { Disposable, Subscribe } from '../core/lifecycle';
 import { Failure, messageOf, noticeOf, type Action, type Notice } from '../core/notice';
 import { isBlank, type Prompt } from '../core/prompt';
+import { boundedReport } from '../core/report-limits';
 import type { Answer } from '../core/requests';
 import type { Link } from '../core/runtime';
 import { isRewound, type SessionRecord, type SessionState } from '../core/state';
@@ -243,9 +244,12 @@ export class Session {
   emit(event: SessionEvent): void {
     if (this.state.foreign) return;
     switch (event.type) {
-      case 'report':
-        this.cell.update(event.report);
+      case 'report': {
+        const { report, refusal } = boundedReport(event.report, this.state.providerName);
+        this.cell.update(report);
+        if (refusal) this.cell.setBanner('too-large', refusal);
         break;
+      }
       case 'status':
         this.cell.update({}, event.status);
         break;

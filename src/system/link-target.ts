@@ -6,6 +6,15 @@ export type LinkTarget = { url: string } | { path: string; line?: number; column
 
 const POSITION = /(?::(\d+)(?::(\d+))?(?:-\d+)?|#L?(\d+)(?:C(\d+))?(?:-L?\d+(?:C\d+)?)?)$/;
 
+/** Undefined for an address that is malformed, or that names no file on this system. */
+function pathOfUrl(url: string, windows: boolean): string | undefined {
+  try {
+    return fileURLToPath(url, { windows });
+  } catch {
+    return undefined;
+  }
+}
+
 /** What a link in an agent's text leads to: a web page, a file of this machine, or nothing. */
 export function linkTarget(
   link: string,
@@ -18,10 +27,8 @@ export function linkTarget(
   const name = link.slice(0, link.length - suffix.length);
   const isFileUrl = /^file:/i.test(name);
   if (!isFileUrl && /^[a-z][a-z\d+.-]+:/i.test(name)) return undefined;
-  const paths = windows ? win32 : posix;
-  const path = paths.resolve(
-    where.cwd,
-    isFileUrl ? fileURLToPath(name, { windows }) : name.replace(/^~(?=[\\/])/, () => where.home),
-  );
+  const named = isFileUrl ? pathOfUrl(name, windows) : name.replace(/^~(?=[\\/])/, () => where.home);
+  if (named === undefined) return undefined;
+  const path = (windows ? win32 : posix).resolve(where.cwd, named);
   return isOnOtherShare(path, where.cwd, where.platform) ? undefined : { path, line, column };
 }

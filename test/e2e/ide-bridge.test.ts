@@ -84,6 +84,18 @@ describe('The CDP bridge', function () {
     assert.equal(await inPage('input.value'), 'mine');
   });
 
+  it('keeps a prompt that is too long to type, and takes the next', async () => {
+    const chat = await muster.attach('sample');
+    chat.session.send({ text: 'x'.repeat(200_001) });
+    await chat.banner(/too long to type/);
+    chat.session.send({ text: 'short' });
+    await until('the reply', async () => (await chat.said()).length === 2);
+    assert.deepEqual(
+      chat.session.state.queue.map(({ text }) => text.length),
+      [200_001],
+    );
+  });
+
   it('follows a turn that is typed in the IDE, and runs no script while nothing changes', async () => {
     const chat = await muster.attach('sample');
     await chat.offers('model', 'Deep');

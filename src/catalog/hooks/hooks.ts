@@ -1,9 +1,10 @@
 // Installs Muster's hooks in an agent's own config, and removes them.
-import { access, constants, lstat, readFile, rm, rmdir } from 'node:fs/promises';
+import { access, constants, lstat, rm, rmdir } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { lock } from 'proper-lockfile';
 import { messageOf } from '../../core/notice';
-import { ifMissing, privateFolder, readJsonc, writeAtomic } from '../../system/files';
+import { readConfig, readJsonConfig } from '../../system/config-file';
+import { ifMissing, privateFolder, writeAtomic } from '../../system/files';
 import { isInside } from '../../system/paths';
 import type { ConfigRootSpec, HooksSpec } from '../terminal-schema';
 import { ownName } from './command';
@@ -31,11 +32,8 @@ export interface HookStatus {
   outdated?: boolean;
 }
 
-/** Far above any config that a person keeps, and quick to parse. */
-const MAX_CONFIG_BYTES = 2_000_000;
 /** A lock is held for milliseconds. These tries outlast one that a killed window left, which goes stale in 10 s. */
 const LOCK_RETRIES = { retries: 150, minTimeout: 10, maxTimeout: 100, randomize: true };
-const BYTE_ORDER_MARK = '\uFEFF';
 
 interface Target {
   file: string;
@@ -68,7 +66,7 @@ async function targetsIn(folder: string, hooks: HooksSpec, id: string): Promise<
   if (main && hooks.pointer) {
     // There is room for one hook file, so one that is already named gets Muster's entries.
     const file = pathOf(hooks.pointer.file);
-    const named = valueAt(await readJsonc(file).catch(() => undefined), [hooks.pointer.pathKey]);
+    const named = valueAt(await readJsonConfig(file).catch(() => undefined), [hooks.pointer.pathKey]);
     const ownFile = main.file;
     if (typeof named === 'string') main.file = resolve(folder, named);
     if (!isInside(folder, main.file)) throw new Blocked(file, `"${hooks.pointer.pathKey}" points outside ${folder}`);
@@ -86,17 +84,12 @@ function rootsOf({ id, hooks, configRoot, env, cwd }: HookSubject): Promise<Root
 /** The write that a file needs, if any. */
 async function planFile({ file, writer }: Target, job: keyof Writer): Promise<(() => Promise<void>) | undefined> {
   const isLink = (await lstat(file).catch(ifMissing))?.isSymbolicLink();
-  const bytes = await readFile(file).catch(ifMissing);
-  if (isLink && !bytes) throw new Error('it is a link to a file that does not exist');
-  if (bytes && bytes.length > MAX_CONFIG_BYTES) throw new Error(`it is larger than ${MAX_CONFIG_BYTES / 1e6} MB`);
-  // Bytes of another encoding would not survive being written back.
-  const whole = bytes && new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
-  const mark = whole?.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : '';
-  const before = whole?.slice(mark.length);
+  const { text: before, mark = '' } = (await readConfig(file)) ?? {};
+  if (isLink && before === undefined) throw new Error('it is a link to a file that does not exist');
   const after = await writer[job](before);
   if (after === before) return undefined;
   // Renaming over it would succeed, against the wish of whoever made it read-only.
-  if (bytes) await access(file, constants.W_OK);
+  if (before !== undefined) await access(file, constants.W_OK);
   if (after !== undefined) return () => writeAtomic(file, mark + after);
   return isLink ? () => writeAtomic(file, file.endsWith('.json') ? '{}\n' : '') : () => rm(file);
 }

@@ -1,6 +1,6 @@
 // jsonc-parser's own `modify` reformats the lines around an edit and drops comments beside a removed value.
 import { createScanner, findNodeAtLocation, parseTree, type Node } from 'jsonc-parser';
-import { parseJsonc } from '../../system/files';
+import { parseJsonConfig } from '../../system/config-file';
 import { beforeSpace, lineEndOf, splice, type Path, type Syntax } from './syntax';
 
 const treeOf = (text: string) => parseTree(text, [], { allowTrailingComma: true })!;
@@ -52,7 +52,7 @@ export function addJson(text: string, path: Path, value: unknown): string {
 }
 
 export const json: Syntax = {
-  parse: parseJsonc,
+  parse: parseJsonConfig,
 
   append(text, path, value) {
     const list = findNodeAtLocation(treeOf(text), path);

@@ -2,6 +2,8 @@
 import { Lexer, walkTokens, type Token } from 'marked';
 import { fenced } from '../../core/fenced';
 
+/** Each is looked for in the whole of its block. More than this is a web page, which reads better as code anyway. */
+const MAX_DEFUSED_PARTS = 500;
 const SAFE_LINK = /^(https?:|file:|[^:]*$)/i;
 
 /** Text on one line, with nothing in it that Markdown would read. */
@@ -24,12 +26,20 @@ function defused(block: Token): string {
     return `${fenced(block.text as string, /^[\w+#.-]*/.exec((block.lang as string | undefined) ?? '')![0])}${/\n*$/.exec(block.raw.slice(-2))![0]}`;
   }
   let text = block.raw;
-  for (const part of activeParts([block])) text = text.replaceAll(part, () => part.replace(/[<[]/g, '\\$&'));
+  const parts = activeParts([block]);
+  if (parts.size > MAX_DEFUSED_PARTS) throw new RangeError('The block has too much HTML.');
+  for (const part of parts) text = text.replaceAll(part, () => part.replace(/[<[]/g, '\\$&'));
   return text;
 }
 
 /** Markdown as it was written, but with its HTML, images and links to other schemes as plain text. */
 export function inert(markdown: string): string {
-  const text = Lexer.lex(markdown).map(defused).join('').replace(/^\n+/, '').trimEnd();
-  return activeParts(Lexer.lex(text)).size ? fenced(markdown, 'markdown') : text;
+  try {
+    const text = Lexer.lex(markdown).map(defused).join('').replace(/^\n+/, '').trimEnd();
+    if (!activeParts(Lexer.lex(text)).size) return text;
+  } catch (error) {
+    // Also what the lexer throws for text that is nested too deeply.
+    if (!(error instanceof RangeError)) throw error;
+  }
+  return fenced(markdown, 'markdown');
 }

@@ -21,8 +21,8 @@ function meterOf(pool: acp.QuotaPool, meter: acp.QuotaMeter): QuotaMeter[] {
   const [used, limit, remaining] = [number(meter.used), number(meter.limit), number(meter.remaining)];
   const spent = used ?? (limit && remaining !== undefined ? limit - remaining : undefined);
   const usedPercent = number(meter.usedPercent) ?? (limit && spent !== undefined ? (spent / limit) * 100 : undefined);
-  const resetsAt = number(Date.parse(meter.resetsAt ?? ''));
-  const label = [text(pool.label), text(meter.label) ?? meter.meterId].filter(Boolean).join(' · ');
+  const resetsAt = number(Date.parse(text(meter.resetsAt) ?? ''));
+  const label = [text(pool.label), text(meter.label) ?? text(meter.meterId)].filter(Boolean).join(' · ');
   return usedPercent === undefined && !resetsAt ? [] : [{ label, usedPercent, resetsAt }];
 }
 

@@ -13,6 +13,11 @@ function choicesOf(schema: Record<string, unknown>): FormField['choices'] {
   }));
 }
 
+function valueOf(value: unknown): FormValue | undefined {
+  if (Array.isArray(value)) return value.filter((entry) => typeof entry === 'string');
+  return typeof value === 'boolean' ? value : (text(value) ?? number(value));
+}
+
 /** The fields of an elicitation form, or nothing if it requires one of a kind that Muster cannot show. */
 export function fieldsOf({ properties, required }: ElicitationSchema): FormField[] | undefined {
   const fields: FormField[] = [];
@@ -32,7 +37,7 @@ export function fieldsOf({ properties, required }: ElicitationSchema): FormField
       title: text(schema.title) ?? name,
       description: text(schema.description),
       required: isRequired,
-      default: (schema.default ?? undefined) as FormValue | undefined,
+      default: valueOf(schema.default),
       min: number(schema.minimum ?? schema.minLength ?? schema.minItems),
       max: number(schema.maximum ?? schema.maxLength ?? schema.maxItems),
     });

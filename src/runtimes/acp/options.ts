@@ -26,7 +26,7 @@ function fromConfig(option: acp.SessionConfigOption): SessionOption[] {
   if (option.type === 'boolean') return [common];
   if (option.type !== 'select') return [];
   const choices = list<acp.SessionConfigSelectOption | acp.SessionConfigSelectGroup>(option.options).flatMap((entry) =>
-    'options' in entry
+    typeof entry === 'object' && 'options' in entry
       ? list(entry.options).flatMap((inner) => choice(inner.value, inner, text(entry.name)))
       : choice(entry.value, entry),
   );
@@ -46,7 +46,7 @@ export class Options {
   offer({ modes, models, configOptions }: Offer): void {
     if (configOptions) this.config = list(configOptions).flatMap(fromConfig);
     const older = (id: string, name: string, value: string, choices: Choice[]) => {
-      if (choices.length) this.older.push({ id, name, category: id, value, choices });
+      if (choices.length) this.older.push({ id, name, category: id, value: text(value) ?? '', choices });
     };
     const modeChoices = list(modes?.availableModes).flatMap((mode) => choice(mode.id, mode));
     const modelChoices = list(models?.availableModels).flatMap((model) => choice(model.modelId, model));

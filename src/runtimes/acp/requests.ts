@@ -13,6 +13,8 @@ import { ToolCalls } from './tool-calls';
 type Question = Request extends infer Each ? (Each extends Request ? Omit<Each, 'id'> : never) : never;
 
 const CANCEL: Answer = { kind: 'cancel' };
+/** Dozens of subagents may ask at once. More than this is an agent in a loop, and each is a row and a card. */
+const MAX_OPEN_REQUESTS = 500;
 const CHOICE_KINDS = ['allow_once', 'allow_always', 'reject_once', 'reject_always'] as const;
 
 /** No rule and no plain Allow may pick an option whose meaning is unknown, so it counts as a standing permission. */
@@ -125,6 +127,7 @@ export class Requests implements Disposable {
 
   private ask(question: Question, signal: AbortSignal): Promise<Answer> {
     if (this.refusing || signal.aborted) return Promise.resolve(CANCEL);
+    if (this.mine.size >= MAX_OPEN_REQUESTS) return Promise.reject(this.tooMany());
     const id = randomUUID();
     const withdraw = () => this.withdraw(id);
     return new Promise((resolve) => {
@@ -138,6 +141,13 @@ export class Requests implements Disposable {
       signal.addEventListener('abort', withdraw);
       this.emit({ type: 'request', request: { ...question, id } });
     });
+  }
+
+  private tooMany(): RpcError {
+    const title = `${this.agent.name} asked more than ${MAX_OPEN_REQUESTS} questions at once.`;
+    const detail = 'The later ones were refused. Stop cancels those that wait.';
+    this.emit({ type: 'banner', key: 'requests', notice: { severity: 'warning', title, detail } });
+    return new RpcError(CODES.internal, `Refused: ${MAX_OPEN_REQUESTS} requests are waiting for the user already.`);
   }
 
   private withdraw(id: string): void {

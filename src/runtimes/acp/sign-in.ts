@@ -45,7 +45,7 @@ function methodsOf(agent: Agent): Method[] {
     typeOf(method) === 'terminal' || typeOf(method) === 'env_var' || method._meta?.['terminal-auth'];
   // A gateway method needs an address and headers that only a client built for that gateway has.
   return list<Method>(agent.hello.authMethods).filter(
-    (method) => !method._meta?.gateway && (agent.program || !needsProgram(method)),
+    (method) => text(method.id) && !method._meta?.gateway && (agent.program || !needsProgram(method)),
   );
 }
 

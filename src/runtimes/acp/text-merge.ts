@@ -8,7 +8,10 @@ const DIFF_TIMEOUT_MS = 500;
 
 const linesOf = (text: string) => text.split(/(?<=\n)/);
 
-/** `text` with the line endings of `original`. In a file that mixes them, each unchanged line keeps its own. */
+const endedLike = (old: string | undefined, line: string): string | undefined =>
+  old?.endsWith('\n') ? line.replace('\n', old.endsWith('\r\n') ? '\r\n' : '\n') : undefined;
+
+/** `text` with the line endings of `original`. In a file that mixes them, each line keeps that of the one it stands for. */
 export function withEndingsOf(original: string, text: string): string {
   const [lines, wanted] = [linesOf(original), linesOf(withLf(text))];
   const breaks = lines.filter((line) => line.endsWith('\n')).length;
@@ -18,10 +21,12 @@ export function withEndingsOf(original: string, text: string): string {
   const changes = crlfs && crlfs < breaks && diffArrays(lines.map(withLf), wanted, { timeout: DIFF_TIMEOUT_MS });
   if (!changes) return wanted.map(usual).join('');
   let at = 0;
+  let replaced: string[] = [];
   return changes
     .flatMap(({ added, removed, value }) => {
-      if (added) return value.map(usual);
+      if (added) return value.map((line, index) => endedLike(replaced[index], line) ?? usual(line));
       const kept = lines.slice(at, (at += value.length));
+      replaced = removed ? kept : [];
       return removed ? [] : kept;
     })
     .join('');

@@ -1,6 +1,7 @@
 import type * as acp from '@agentclientprotocol/sdk/unstable';
 import { quote } from 'shell-quote';
 import type { SessionEvent } from '../../core/events';
+import { indentedJson } from '../../core/excerpt';
 import type { FileLocation, ToolCall, ToolContent, ToolKind, ToolStatus } from '../../core/items';
 import { SHELL_KINDS, TOOL_KINDS } from '../../core/tool-kinds';
 import { mediaOf } from './content';
@@ -36,7 +37,7 @@ function inputOf(rawInput: unknown, kind?: ToolKind): Pick<ToolCall, 'command' |
     oneOf(SHELL_KINDS, kind) && words(given) ? [words(given), words(args)].filter(Boolean).join(' ') : undefined;
   const other = line ? rest : rawInput;
   const isEmpty = typeof other === 'object' && !Object.keys(record(other)).length;
-  return { command: line, input: isEmpty ? undefined : JSON.stringify(other, null, 2) };
+  return { command: line, input: isEmpty ? undefined : indentedJson(other) };
 }
 
 function contentOf(items: acp.ToolCallContent[], locations: FileLocation[] = []): ToolContent[] {
@@ -60,7 +61,7 @@ function contentOf(items: acp.ToolCallContent[], locations: FileLocation[] = [])
 function resultOf(rawOutput: unknown): ToolContent[] {
   const { content } = record(record(rawOutput).result ?? rawOutput);
   if (Array.isArray(content)) return contentOf(content.map((block) => ({ type: 'content', content: block })));
-  return [{ kind: 'text', text: text(rawOutput) ?? JSON.stringify(rawOutput, null, 2) }];
+  return [{ kind: 'text', text: text(rawOutput) ?? indentedJson(rawOutput) }];
 }
 
 function exitOf(meta: Record<string, unknown>, rawOutput: unknown): ToolCall['exit'] {

@@ -26,6 +26,9 @@ const COMPACTIONS: Record<string, Notice> = {
   cancelled: { severity: 'info', title: 'Compaction was cancelled.' },
 };
 
+/** Each is a card above the composer, where a few fit. Past this, the oldest goes. */
+const MAX_CARDS = 20;
+
 const entriesOf = (entries: acp.PlanEntry[]): Plan['entries'] =>
   list(entries).map(({ content, status }) => ({
     text: text(content) ?? '',
@@ -195,13 +198,15 @@ export class Updates {
     if (!text(id)) return;
     if (plan.markdown || plan.entries?.length) this.plans.set(id, { id, ...plan });
     else this.plans.delete(id);
+    if (this.plans.size > MAX_CARDS) this.plans.delete(this.plans.keys().next().value!);
     this.report({ plans: [...this.plans.values()] });
   }
 
   private notice({ severity, title, description }: UpdateOf<'notice'>): void {
     if (!text(title)) return;
     const key = `notice:${title}`;
-    this.notices.add(key);
+    const [oldest = key] = this.notices.add(key);
+    if (this.notices.size > MAX_CARDS && this.notices.delete(oldest)) this.sink.emit({ type: 'banner', key: oldest });
     const notice = { severity: oneOf(['warning', 'error'], severity) ?? 'info', title, detail: text(description) };
     this.sink.emit({ type: 'banner', key, notice: notice as Notice });
   }

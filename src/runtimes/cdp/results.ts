@@ -77,6 +77,9 @@ const DONE_FIELDS = [
 /** Enough of a wrong result to recognise it. */
 const QUOTED_CHARS = 200;
 
+/** Several times a model's whole context, and every read is compared with the last. */
+const MAX_RESULT_CHARS = 16_000_000;
+
 const fieldsOf = (value: unknown): Fields => (value && typeof value === 'object' ? (value as Fields) : {});
 const listOf = (value: unknown): unknown[] | undefined => (Array.isArray(value) ? value : undefined);
 const wordOf = (...values: unknown[]): string | undefined =>
@@ -91,6 +94,9 @@ const unexpected = (value: unknown): string =>
 
 /** A result may be JSON text, or the value itself. */
 export function parsed(raw: unknown): unknown {
+  if ((typeof raw === 'string' ? raw : JSON.stringify(raw ?? null)).length > MAX_RESULT_CHARS) {
+    throw new Error(`It returned more than ${MAX_RESULT_CHARS.toLocaleString('en')} characters.`);
+  }
   if (typeof raw !== 'string') return raw;
   try {
     return JSON.parse(raw);

@@ -103,14 +103,17 @@ export class OllamaLink implements Link {
     signal: AbortSignal,
   ): Promise<StopReason> {
     const { emit } = this.context;
+    const say = (role: 'agent' | 'thought', text: unknown) =>
+      text && typeof text === 'string' && emit({ type: 'text', role, text });
     let last: ChatResponse | undefined;
     for await (last of await clientFor(host, signal).chat({ ...request, model: this.model!, messages, stream: true })) {
       signal.throwIfAborted();
-      if (last.message?.thinking) emit({ type: 'text', role: 'thought', text: last.message.thinking });
-      if (last.message?.content) emit({ type: 'text', role: 'agent', text: last.message.content });
+      say('thought', last.message?.thinking);
+      say('agent', last.message?.content);
     }
     const used = last?.prompt_eval_count && last.prompt_eval_count + (last.eval_count ?? 0);
-    if (used) emit({ type: 'report', report: { usage: { used, size: request.options?.num_ctx } } });
+    if (used && typeof used === 'number')
+      emit({ type: 'report', report: { usage: { used, size: request.options?.num_ctx } } });
     return last?.done_reason === 'length' ? 'max_tokens' : 'end_turn';
   }
 }

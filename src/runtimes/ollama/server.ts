@@ -5,14 +5,33 @@ import { Failure, messageOf, RETRY } from '../../core/notice';
 const LIST_MS = 10_000;
 const SUGGESTED_MODEL = 'qwen3:8b';
 
+/** A line is a few words, or the list of models. The package's cost for one grows with the square of its length. */
+const MAX_LINE_BYTES = 4_000_000;
+const LINE_FEED = 10;
+
 export interface Model {
   name: string;
   description?: string;
 }
 
+function withBoundedLines(response: Response): Response {
+  let lineBytes = 0;
+  const bounded = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, stream) {
+      const end = chunk.lastIndexOf(LINE_FEED);
+      if (lineBytes + (end < 0 ? chunk.length : chunk.indexOf(LINE_FEED)) > MAX_LINE_BYTES) {
+        throw new Failure(`Ollama sent a line of more than ${MAX_LINE_BYTES / 1e6} MB.`, { actions: [RETRY] });
+      }
+      lineBytes = (end < 0 ? lineBytes : 0) + chunk.length - end - 1;
+      stream.enqueue(chunk);
+    },
+  });
+  return new Response(response.body?.pipeThrough(bounded), response);
+}
+
 /** The package can abort a request only once its answer has begun, and a model may take minutes to load. */
 export const clientFor = (host: string, signal: AbortSignal): Ollama =>
-  new Ollama({ host, fetch: (url, init) => fetch(url, { ...init, signal }) });
+  new Ollama({ host, fetch: (url, init) => fetch(url, { ...init, signal }).then(withBoundedLines) });
 
 export function explain(error: unknown, host: string): Failure {
   if (error instanceof Failure) return error;
@@ -38,7 +57,9 @@ export async function listModels(host: string, signal: AbortSignal): Promise<Mod
   const { models } = await clientFor(host, AbortSignal.any([signal, AbortSignal.timeout(LIST_MS)])).list();
   if (!Array.isArray(models)) throw new Failure(`The server at ${host} is not Ollama.`, { actions: [RETRY] });
   const chatting = models.filter(
-    (model) => (model as { capabilities?: string[] }).capabilities?.includes('completion') ?? true,
+    (model: { name?: unknown; capabilities?: unknown } | null) =>
+      typeof model?.name === 'string' &&
+      (!Array.isArray(model.capabilities) || model.capabilities.includes('completion')),
   );
   if (!chatting.length) {
     const detail = 'Download one, for example with the command below, and try again.';

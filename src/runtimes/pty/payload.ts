@@ -56,7 +56,7 @@ export const isSubagent = (payload: Payload): boolean => Boolean(textAt(payload,
 
 /** Claude wraps a long paste in a tag. */
 export const promptOf = (payload: Payload) =>
-  textAt(payload, 'prompt', 'user_prompt')?.replace(/<\/?pasted_content\b[^>]*>\n?/g, '');
+  textAt(payload, 'prompt', 'user_prompt')?.replace(/<\/?pasted_content\b[^<>]*>\n?/g, '');
 
 export const questionOf = (payload: Payload) => textAt(payload, 'details.title', 'message', 'title');
 

@@ -3,7 +3,7 @@ import { relative, resolve } from 'node:path';
 import { isRecord, valueAt } from '../../catalog/hooks/syntax';
 import type { HooksSpec } from '../../catalog/terminal-schema';
 import type { SessionEvent } from '../../core/events';
-import { oneLine } from '../../core/excerpt';
+import { indentedJson, oneLine } from '../../core/excerpt';
 import type { ToolCall, ToolContent, ToolKind } from '../../core/items';
 import { isInside } from '../../system/paths';
 import type { Payload } from './listener';
@@ -127,7 +127,7 @@ export class ToolCalls {
     const paths = [...new Set([...(named ? [resolve(base, named)] : []), ...content.map(({ path }) => path)])];
     const command = content.length || (listed && toolKind !== 'execute') ? undefined : textAt(input, 'command', 'cmd');
     if (!name && !command && !paths.length) return undefined;
-    const json = isRecord(input) && !content.length ? JSON.stringify(input, null, 2) : undefined;
+    const json = isRecord(input) && !content.length ? indentedJson(input) : undefined;
     const shown = paths.map((path) => (isInside(this.cwd, path) ? relative(this.cwd, path) : path)).join(', ');
     const what = command ?? textAt(input, 'pattern', 'url', 'query') ?? shown;
     const verb = content.length ? 'Edit' : command && (!name || listed) ? '' : (name ?? '');

@@ -232,6 +232,19 @@ describe('the composer', function () {
     await until('the edit', () => chat.session.state.queue[0]?.text === 'two edited');
   });
 
+  it('says of a queued prompt that it may have been sent', async () => {
+    const chat = await open();
+    await chat.startTurn();
+    const queue = [
+      { id: 'a', text: 'Deploy to staging', maybeSent: true },
+      { id: 'b', text: 'Then tell me' },
+    ];
+    chat.session.amend({ queue });
+    await chat.page.locator('.queue li', { hasText: 'Deploy' }).getByText('May have been sent').waitFor();
+    assert.equal(await chat.page.getByText('May have been sent').count(), 1);
+    await chat.screenshot('queue-maybe-sent');
+  });
+
   it('takes a queued prompt back into the composer to edit its attachments', async () => {
     const chat = await open();
     await chat.startTurn();

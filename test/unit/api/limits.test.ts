@@ -21,6 +21,24 @@ describe('the API’s limits', () => {
     assert.equal((await w.get('/api/agents')).status, 200);
   });
 
+  it('refuses too many attachments, and closes a socket for a message that is too large', async () => {
+    const w = await servedWindow();
+    const session = await w.working();
+    const [socket, other] = [await w.socket(`/ws/agents/${session.id}`), await w.socket(`/ws/agents/${session.id}`)];
+    const prompt = (count) => ({
+      text: 'Read',
+      attachments: Array(count).fill({ kind: 'link', name: 'a', uri: 'a:b' }),
+    });
+    assert.match((await socket.ask('send', [prompt(1001)])).error, /^prompt\.attachments: .*1000/);
+    socket.ws.send('x'.repeat(32 * 2 ** 20 + 1));
+    assert.equal(await socket.closed, 1009);
+    await other.ask('send', [prompt(1000)]);
+    assert.deepEqual(
+      session.state.queue.map(({ attachments }) => attachments.length),
+      [1000],
+    );
+  });
+
   it('bounds the number of connections, and serves again when one has gone', async () => {
     const w = await servedWindow();
     const held = [];

@@ -6,12 +6,15 @@ import fc from 'fast-check';
 import { Failure } from '../../../src/core/notice';
 import { outline } from '../../../src/core/outline';
 import { Transcript } from '../../../src/core/transcript';
+import { accountEvents } from '../../../src/runtimes/acp/account';
 import { fieldsOf } from '../../../src/runtimes/acp/forms';
+import { Options } from '../../../src/runtimes/acp/options';
 import { Updates } from '../../../src/runtimes/acp/updates';
 import { chatOf, entriesOf, notificationsOf, outcomeOf } from '../../../src/runtimes/cdp/results';
 import { readSettings } from '../../../src/runtimes/ollama/settings';
 import { conversationOf, errorOf, promptOf, questionOf } from '../../../src/runtimes/pty/payload';
 import { ToolCalls } from '../../../src/runtimes/pty/tool-calls';
+import { damaged, junk } from '../../support/damaged';
 import { TUI_HOOKS } from '../../support/terminal-window';
 
 const RUNS = { seed: 9, numRuns: 1500 };
@@ -20,7 +23,7 @@ const TYPES = Object.entries({
   string: `agentTitle category command currency cursor data description detail draft group hint host id input label markdown
     message messageId mimeType mode model name newText oldText output parent path reason selector severity signal
     state status text title toolKind uri`,
-  number: 'amount code index line max min position size used x y',
+  number: 'amount code index line max min position resetsAt size used usedPercent x y',
   'string|boolean': 'value',
   'string|boolean|undefined': 'think',
 }).flatMap(([type, names]) => names.split(/\s+/).map((name) => [name, new RegExp(`^(${type})$`)]));
@@ -35,26 +38,6 @@ function assertTyped(value: unknown): void {
     else assertTyped(field);
   }
 }
-
-const junk = fc.oneof(
-  fc.constantFrom(undefined, null, '', 0, -1, true, [], {}, [null], [[]], 'constructor', '__proto__', '\0', '\ud83d'),
-  fc.jsonValue({ maxDepth: 2 }),
-);
-
-function pathsIn(value: unknown): string[][] {
-  const inner = typeof value === 'object' && value ? Object.entries(value) : [];
-  return inner.flatMap(([key, field]) => [[key], ...pathsIn(field).map((path) => [key, ...path])]);
-}
-
-/** One of these real values with one of its parts, at any depth, replaced by junk. */
-const damaged = (...samples: object[]) =>
-  fc.tuple(fc.constantFrom(...samples), fc.noBias(fc.nat()), junk).map(([sample, pick, replacement]) => {
-    const copy = structuredClone(sample);
-    const paths = pathsIn(copy);
-    const path = paths[pick % paths.length];
-    path.slice(0, -1).reduce((part, key) => part[key], copy)[path.at(-1)] = replacement;
-    return JSON.parse(JSON.stringify(copy));
-  });
 
 /** Events must also fold, and travel to a view. */
 function assertFolds(events: object[]): void {
@@ -103,7 +86,7 @@ describe('damaged input', () => {
 
   it('in a form gives well-formed fields', () => {
     const properties = {
-      who: { type: 'string', title: 'Who', description: 'A name', minLength: 1 },
+      who: { type: 'string', title: 'Who', description: 'A name', minLength: 1, default: 'Me' },
       one: { type: 'string', oneOf: [{ const: 'a', title: 'A' }] },
       many: { type: 'array', items: { enum: ['a', 'b'] }, maxItems: 2 },
     };
@@ -111,6 +94,39 @@ describe('damaged input', () => {
       fc.property(damaged({ properties, required: ['who'] }), (schema) => assertTyped(fieldsOf(schema))),
       RUNS,
     );
+  });
+
+  it('in the options of a new session gives well-formed ones', () => {
+    const choice = { value: 'a', name: 'A', description: 'The first' };
+    const offers = damaged(
+      { modes: { currentModeId: 'a', availableModes: [{ id: 'a', name: 'A' }] } },
+      { models: { currentModelId: 'a', availableModels: [{ modelId: 'a', name: 'A' }] } },
+      {
+        configOptions: [
+          { id: 'o', type: 'select', currentValue: 'a', options: [choice, { name: 'More', options: [choice] }] },
+        ],
+      },
+    );
+    const property = fc.property(offers, (offer) => {
+      const options = new Options();
+      options.offer(offer);
+      assertTyped(options.all);
+      assert.ok(options.all.every(({ value }) => value !== undefined));
+    });
+    fc.assert(property, RUNS);
+  });
+
+  it('in an account, a quota or a way to sign in gives well-formed events', () => {
+    const meter = { meterId: 'm', used: 1, limit: 2, resetsAt: '2030-01-01T00:00:00Z' };
+    const said = damaged(
+      { account: { state: 'authenticated', accounts: [{ label: 'Pro', email: 'a@example.invalid', active: true }] } },
+      { quota: [{ label: 'Week', state: 'exhausted', meters: [meter] }] },
+      { authMethods: [{ id: 'login', name: 'Log in' }, { id: 'key' }] },
+    );
+    const property = fc.property(said, ({ authMethods, ...status }) =>
+      assertTyped(accountEvents({ name: 'Agent', capabilities: {}, hello: { authMethods }, ...status })),
+    );
+    fc.assert(property, RUNS);
   });
 
   it('from a hook gives well-formed tool calls and words', () => {

@@ -71,7 +71,7 @@ function Entry({ prompt, position, count }: { prompt: QueuedPrompt; position: nu
       </span>
       {prompt.maybeSent && (
         <span class="tag" title="The window ended while this was being sent. Check before you send it again.">
-          <Icon name="warning" /> May have been sent
+          May have been sent
         </span>
       )}
       {attachments?.length ? <Icon name="attach" label={attachments.map(({ name }) => name).join(', ')} /> : null}

@@ -8,6 +8,10 @@ const REPEAT_MS = 500;
 const REPEAT_MS_PER_CHAR = 0.1;
 /** Above the largest part that a block is cut into. Only minified code is longer, and it would freeze the page. */
 const MAX_COLOURED_CHARS = 20_000;
+/** Data, such as hex or base64. Some grammars take the square of a word's length. */
+const HUGE_WORD = /(?<!\w)\w{2000}/;
+
+export const canBeColoured = (code: string): boolean => code.length <= MAX_COLOURED_CHARS && !HUGE_WORD.test(code);
 
 interface Coloured {
   code: string;
@@ -21,14 +25,15 @@ export function useColours(code: string, language: string): Coloured | undefined
   const latest = useRef(code);
   latest.current = code;
   const current = coloured?.language === language && code.startsWith(coloured.code) ? coloured : undefined;
-  const isBehind = language !== '' && code !== (current?.code ?? '') && code.length <= MAX_COLOURED_CHARS;
+  const isBehind = language !== '' && code !== (current?.code ?? '') && canBeColoured(code);
   useEffect(() => {
     if (!isBehind) return;
     const delay = coloured ? REPEAT_MS + code.length * REPEAT_MS_PER_CHAR : FIRST_DELAY_MS;
     const timer = setTimeout(async () => {
       const { highlighterFor } = await import('./highlight');
       const highlight = await highlighterFor(language);
-      if (highlight) setColoured({ code: latest.current, language, runs: highlight(latest.current) });
+      if (highlight && canBeColoured(latest.current))
+        setColoured({ code: latest.current, language, runs: highlight(latest.current) });
     }, delay);
     return () => clearTimeout(timer);
   }, [isBehind, coloured, language]);

@@ -8,7 +8,7 @@ import { pathToFileURL } from 'node:url';
 import { readSettings } from '../../../../src/runtimes/ollama/settings';
 import { rewind, tellAgent } from '../../../../src/sessions/rewind';
 import { bannerOf, ollamaWindow } from '../../../support/ollama';
-import { tempFolder } from '../../../support/temp';
+import { tempFolder, writeFiles } from '../../../support/temp';
 import { until } from '../../../support/until';
 
 const line = (message, more = {}) =>
@@ -128,7 +128,25 @@ describe('Ollama', () => {
     assert.deepEqual([session.state.status, (await session.history()).at(-1).title], ['idle', 'Stopped.']);
   });
 
+  it('keeps a prompt whose file is too large, and passes over what is no model or no text', async () => {
+    writeFiles(home, { 'large.txt': 'x'.repeat(1_000_001) });
+    models = [null, { name: 5 }, { name: 'small', capabilities: 1 }];
+    reply = (response) => response.end(line({ content: ['no'], thinking: 1 }) + line({ content: 'Yes' }, DONE));
+    const [session, other] = [await window.chat(), await window.chat()];
+    session.send({ text: 'Read', attachments: [link('large.txt')] });
+    assert.equal((await bannerOf(session, /large.txt cannot be sent/)).detail, 'It is larger than 1 MB.');
+    await turn(other, 'Hello');
+    assert.deepEqual(
+      [session.state.queue[0].text, (await other.history()).map(({ text }) => text)],
+      ['Read', ['Hello', 'Yes']],
+    );
+  });
+
   const faults = {
+    'sends a line without end': [
+      (response) => response.write(line({ content: 'x'.repeat(5e6) }).slice(0, -10)),
+      /a line of more than 4 MB/,
+    ],
     refuses: [
       (response) => response.writeHead(500, { 'content-type': 'application/json' }).end('{"error":"out of memory"}'),
       /could not answer\. out of memory/,

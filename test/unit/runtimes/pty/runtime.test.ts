@@ -37,6 +37,23 @@ describe('A terminal session', () => {
   const report = (event, payload) => post(`${window.noted('url').at(-1)}/tui/${event}`, payload);
 
   describe('prompts', () => {
+    it('gives one that is too long to paste as a file', async () => {
+      const session = await idle();
+      const text = 'x'.repeat(200_001);
+      session.send({ text });
+      await submitted(1);
+      assert.equal(readFileSync(/file (\S+)\. /.exec(window.noted('prompt')[0])[1], 'utf8'), text);
+    });
+
+    it('ends a turn whose report is too large to read', async () => {
+      const session = await idle();
+      await report('UserPromptSubmit', { prompt: 'Typed' });
+      await reaches(session, 'working');
+      assert.equal(await report('Stop', { last_assistant_message: 'x'.repeat(16_000_000) }), 200);
+      await reaches(session, 'idle');
+      assert.deepEqual(await shown(session), ['user: Typed']);
+    });
+
     it('submits 200 lines 20 times, each whole and once', async () => {
       const session = await idle();
       const prompts = Array.from({ length: 20 }, (_, n) =>
