@@ -185,7 +185,9 @@ export class Launcher {
       resolved.env,
       Object.fromEntries(chosen),
     );
-    return { command: resolved.command, args: resolved.args, env: whole, meta };
+    const isKey = (name: string) => authVariables(provider).find((variable) => variable.name === name)?.isKey ?? true;
+    const secrets = stored.filter(isKey).map((name) => env[name]!);
+    return { command: resolved.command, args: resolved.args, env: whole, meta, secrets };
   }
 
   async locate(provider: Provider): Promise<string | undefined> {

@@ -82,7 +82,11 @@ export interface Program {
 }
 
 /** `meta` is for the `_meta` of the ACP requests that open a session. */
-export type Launch = (Program | { url: string; headers?: Env }) & { meta?: Record<string, unknown> };
+export type Launch = (Program | { url: string; headers?: Env }) & {
+  meta?: Record<string, unknown>;
+  /** The keys that the user has stored for it. */
+  secrets?: string[];
+};
 
 /** Whether Muster starts a program for it, which IDEs, model servers and remote agents do without. */
 export const hasProgram = (provider: Provider): boolean => Boolean(provider.starts.chat ?? provider.starts.terminal);

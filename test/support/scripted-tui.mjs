@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 // A terminal UI for faults and races. It takes hooks as `--settings <json>` and notes all that it gets in `tui.log`.
 // Flags: --deaf=<ms> discards input for so long, --silent never reports that it is ready, --no-paste leaves bracketed paste off.
-// Prompts: "go on" runs until Esc, "ask" asks for permission, "flood <MB>", "size", "exit <code>"; any other gets "Pong."
+// Prompts: "go on" runs until Esc, "ask" asks for permission, "flood <MB>", "size", "variable <name>", "exit <code>"; any other gets "Pong."
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { appendFileSync } from 'node:fs';
@@ -79,6 +79,7 @@ async function submit(prompt) {
     go: () => escape.then(() => ''),
     size: () => `${process.stdout.columns}x${process.stdout.rows}`,
     flood: () => flood(Number(argument)),
+    variable: () => `It is ${process.env[argument]}.`,
     ask,
   };
   const reply = await (replies[word]?.() ?? 'Pong.');

@@ -42,7 +42,7 @@ async function readWorkspaceFile(folder: string): Promise<WorkspaceFile> {
 async function workspaceServers({ context }: Pick<Editor, 'context'>, cwd: string): Promise<McpServer[]> {
   const folder = vscode.workspace.getWorkspaceFolder(vscode.Uri.file(cwd))?.uri.fsPath ?? cwd;
   const agreed = context.globalState.get<string>(consentKey(folder));
-  const { servers } = agreed ? await readWorkspaceFile(folder) : {};
+  const { servers, inputs: declared = [] } = agreed ? await readWorkspaceFile(folder) : {};
   if (!servers) return [];
   if (digestOf(servers) !== agreed) {
     const detail = 'Its servers are off until you run “Muster: Use Workspace MCP Servers…” again.';
@@ -50,8 +50,13 @@ async function workspaceServers({ context }: Pick<Editor, 'context'>, cwd: strin
     await context.globalState.update(consentKey(folder), undefined);
     return [];
   }
-  const inputs = inputsIn(servers).length ? await context.secrets.get(inputsKey(folder)) : undefined;
-  return readServers(servers, FILE, await variablesFor(folder, JSON.parse(inputs ?? '{}') as Variables['inputs']));
+  const stored = inputsIn(servers).length ? await context.secrets.get(inputsKey(folder)) : undefined;
+  const inputs = JSON.parse(stored ?? '{}') as Record<string, string>;
+  const secrets = declared.flatMap(({ id, password }) => (password && inputs[id]) || []);
+  return (await readServers(servers, FILE, await variablesFor(folder, inputs))).map((server) => ({
+    ...server,
+    secrets,
+  }));
 }
 
 async function settingServers(cwd: string): Promise<McpServer[]> {

@@ -2,11 +2,11 @@ import type * as acp from '@agentclientprotocol/sdk/unstable';
 import type { Program } from '../../catalog/provider';
 import { Emitter } from '../../core/lifecycle';
 import { Failure, messageOf, RETRY, SHOW_LOG } from '../../core/notice';
+import { Redactor } from '../../core/redactor';
 import { untilAborted } from './abort';
 import type { connect, Connection } from './connection';
 import { asksForSignIn, CODES, RpcError, SignInNeeded } from './errors';
 import { limitsOf, type AcpHost, type AgentSpec, type Quirks } from './host';
-import { Redactor } from './redact';
 import type { Requests } from './requests';
 import { startStdio, type Transport } from './transport';
 
@@ -83,6 +83,7 @@ export class Agent {
   ) {
     const { name, launch } = spec;
     this.redactor.addFrom('url' in launch ? launch.headers : launch.env);
+    this.redactor.add(...(launch.secrets ?? []));
     this.started =
       'url' in launch
         ? import('./remote').then(({ connectRemote }) => connectRemote(name, launch.url, launch.headers))

@@ -53,6 +53,7 @@ export class Conversation {
   private readonly silence: SilenceWatch;
   private readonly routes = new Map<string, Route>();
   private readonly listeners: Disposable[] = [];
+  private readonly emit: SessionContext['emit'];
   private sessionId = '';
   private setup!: Setup;
   private turn?: Turn;
@@ -68,8 +69,8 @@ export class Conversation {
   ) {
     const agent = (this.agent = lease.agent);
     const host = (this.host = around.host);
-    const emit = (event: SessionEvent) => this.emit(event);
-    this.terminals = new Terminals(context.cwd, agent.program?.env ?? {}, agent.redactor, emit);
+    const emit = (this.emit = agent.redactor.guard((event) => this.route(event)));
+    this.terminals = new Terminals(context.cwd, agent.program?.env ?? {}, emit);
     this.updates = new Updates({
       emit,
       embedTerminal: (terminalId, toolId) => this.terminals.embed(terminalId, toolId),
@@ -153,7 +154,7 @@ export class Conversation {
     return !!(sessionCapabilities.resume || capabilities.loadSession) && !this.terminals.busy && !delegating;
   }
 
-  private emit(event: SessionEvent): void {
+  private route(event: SessionEvent): void {
     if (this.closed) return;
     const isState = event.type === 'report' || event.type === 'banner' || event.type.startsWith('request');
     if (this.replay && !isState) this.replay.push(event);

@@ -14,7 +14,7 @@ const pairs = (values: Record<string, string>) => Object.entries(values).map(([n
 
 async function serverFor(agent: Agent, server: McpServer): Promise<acp.McpServer> {
   const { name } = server;
-  agent.redactor.addFrom(server.type === 'stdio' ? server.env : server.headers);
+  agent.redactor.addServer(server);
   if (server.type !== 'stdio') return { type: server.type, name, url: server.url, headers: pairs(server.headers) };
   // The protocol asks for an absolute path.
   const command = (agent.program && (await findExecutable(server.command, agent.program.env))) ?? server.command;

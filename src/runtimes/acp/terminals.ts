@@ -8,7 +8,6 @@ import { overlay } from '../../system/env';
 import { findExecutable } from '../../system/executables';
 import { drained, startProcess, type RunningProcess } from '../../system/processes';
 import { CODES, RpcError } from './errors';
-import type { Redactor } from './redact';
 
 /** More output than any model is given. */
 const MAX_OUTPUT_BYTES = 4 * 1024 * 1024;
@@ -75,7 +74,6 @@ export class Terminals {
   constructor(
     private readonly cwd: string,
     private readonly env: Record<string, string>,
-    private readonly redactor: Redactor,
     private readonly emit: (event: SessionEvent) => void,
   ) {}
 
@@ -112,7 +110,7 @@ export class Terminals {
     }
     setTimeout(() => {
       if (terminal.cards.size || this.disposed) return;
-      const command = this.redactor.hide([params.command, quote(args)].join(' ').trimEnd());
+      const command = [params.command, quote(args)].join(' ').trimEnd();
       this.emit({ type: 'tool', id: terminalId, call: { title: command, command, toolKind: 'execute' }, parent });
       this.embed(terminalId, terminalId);
     }, EMBED_WAIT_MS).unref();
@@ -184,9 +182,8 @@ export class Terminals {
     return terminal;
   }
 
-  private onOutput(terminal: Terminal, chunk: string): void {
-    terminal.tail.append(chunk);
-    const text = this.redactor.hide(chunk);
+  private onOutput(terminal: Terminal, text: string): void {
+    terminal.tail.append(text);
     terminal.excerpt = appendExcerpt(terminal.excerpt, text);
     for (const id of terminal.cards) this.emit({ type: 'tool-output', id, text });
   }

@@ -30,6 +30,12 @@ class Input {
   }
 
   async replace(text: string): Promise<void> {
+    // A chat that has just been opened may put its own draft into the input, over what was typed a moment before.
+    if ((await this.fill(text)) || (await this.fill(text))) return;
+    throw new Failure(`The input of ${this.driver.provider.name} did not take the text.`);
+  }
+
+  private async fill(text: string): Promise<boolean> {
     const { window } = this.driver;
     const { kind, text: held } = await this.select();
     // Monaco gives up a paste if the selection moves meanwhile, which in an empty editor it cannot.
@@ -42,8 +48,7 @@ class Input {
         if (line) await window.insertText(line);
       }
     }
-    if (await this.comesTo((now) => sameWords(now, text))) return;
-    throw new Failure(`The input of ${this.driver.provider.name} did not take the text.`);
+    return this.comesTo((now) => sameWords(now, text));
   }
 
   /** Waits until its text fits, and leaves the caret at the end. */

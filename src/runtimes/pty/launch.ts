@@ -84,7 +84,9 @@ export async function mcpLaunch(
   const filled = (values: Record<string, string>) => mcp.args.map((arg) => fill(arg, values));
   if (mcp.format === 'json-file') {
     const file = join(folder, 'mcp.json');
-    await writeJson(file, { mcpServers: Object.fromEntries(servers.map(({ name, ...server }) => [name, server])) });
+    await writeJson(file, {
+      mcpServers: Object.fromEntries(servers.map(({ name, secrets, ...server }) => [name, server])),
+    });
     return { args: filled({ file }), env, clashes };
   }
   const hidden = (value: string) => {

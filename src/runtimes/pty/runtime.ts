@@ -2,9 +2,11 @@ import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Catalog } from '../../catalog/catalog';
 import { hookStatus, installHooks, type HookSubject } from '../../catalog/hooks/hooks';
+import type { Launch, Program } from '../../catalog/provider';
 import type { Log } from '../../core/lifecycle';
 import type { McpServer } from '../../core/mcp';
 import { Failure, messageOf, type Action, type Notice } from '../../core/notice';
+import { Redactor } from '../../core/redactor';
 import type { Link, Runtime, SessionContext } from '../../core/runtime';
 import { remove } from '../../system/files';
 import type { Agent } from './hook-reports';
@@ -29,6 +31,14 @@ export interface PtyRuntimeOptions {
   sizeOf?(sessionId: string): Size | undefined;
 }
 
+function redactorFor({ env, secrets = [] }: Program & Pick<Launch, 'secrets'>, servers: McpServer[]): Redactor {
+  const redactor = new Redactor();
+  redactor.addFrom(env);
+  redactor.add(...secrets);
+  for (const server of servers) redactor.addServer(server);
+  return redactor;
+}
+
 /** Runs agents' own terminal UIs. */
 export class PtyRuntime implements Runtime {
   private readonly listener: HookListener;
@@ -48,6 +58,7 @@ export class PtyRuntime implements Runtime {
     ]);
     if (!found?.isDirectory()) throw new Failure(`The folder ${cwd} does not exist.`);
     const hooks = (await this.readyHooks(agent, subject, context)) ? agent.hooks : undefined;
+    const servers = (agent.terminal.mcp && (await mcpServers?.(cwd))) || [];
     const folder = join(home, 'terminal', sessionId);
     let started: Awaited<ReturnType<typeof startTerminal>> | undefined;
     const address = hooks && (await this.listener.add(async (call) => started?.onHook(call)));
@@ -59,10 +70,10 @@ export class PtyRuntime implements Runtime {
     try {
       started = await startTerminal({
         agent: { ...agent, hooks },
-        context,
+        context: { ...context, emit: redactorFor(program, servers).guard(context.emit) },
         program,
         settings: info?.settings ?? {},
-        mcpServers: (agent.terminal.mcp && (await mcpServers?.(cwd))) || [],
+        mcpServers: servers,
         folder,
         size: () => sizeOf?.(sessionId) ?? DEFAULT_SIZE,
         hookRoute: address && { script: await hookScript(home), url: address.url },

@@ -8,7 +8,7 @@ import { parseCommand } from '../../core/rules-command';
 import { bypassesChecks, unaskingOption, type KnownModes } from '../../core/rules-modes';
 import { valueNameOf } from '../../core/state';
 import { folderKey } from '../../system/folder-key';
-import { expandHome, isInside } from '../../system/paths';
+import { expandHome, isInside, isOnOtherShare } from '../../system/paths';
 import { pathFrom, realPathOf } from '../../system/real-path';
 import type { RuleDecision } from '../observer';
 import type { Session } from '../session';
@@ -48,8 +48,7 @@ export async function subjectOf(tool: ToolCall, cwd: string): Promise<Subject> {
   const [folder, home] = await Promise.all([realPathOf(cwd), realPathOf(homedir())]);
   const named = pathsOf(tool, folder);
   const { parts } = parseCommand(tool.command ?? '', windows);
-  // Merely looking at a path on another Windows machine hands it the user's credentials.
-  const real = async (path: string) => (/^[\\/]{2}/.test(path) && windows ? path : realPathOf(path));
+  const real = async (path: string) => (isOnOtherShare(path, folder) ? path : realPathOf(path));
   const mentioned = mentionedIn(parts, folder);
   const [paths, behind] = await Promise.all([Promise.all(named.map(real)), Promise.all(mentioned.map(real))]);
   return {
