@@ -37,7 +37,14 @@ export function activate(context: vscode.ExtensionContext): void {
   const catalog = createCatalog(context, log);
   const workerPath = context.asAbsolutePath('dist/store-worker.js');
   const store = new Store({ home: musterHome(), workerPath, log, notify: showNotice });
-  sessions = new Sessions({ store, providers: catalog, log, folders: windowFolders, checkMayStart: checkTrusted });
+  sessions = new Sessions({
+    store,
+    providers: catalog,
+    log,
+    folders: windowFolders,
+    checkMayStart: checkTrusted,
+    notify: showNotice,
+  });
   const views: ChatViews = new ChatViews(context, sessions, (session) => ({
     ...chatCalls(session, store),
     ...editorCalls(editor, session),

@@ -1,6 +1,6 @@
 import type { IndexedItem } from '../core/items';
 import type { Disposable } from '../core/lifecycle';
-import { outline } from '../core/outline';
+import { outline, outlineQueue } from '../core/outline';
 import type { Patch, Snapshot } from '../core/protocol';
 import type { SessionState } from '../core/state';
 import type { ItemChange } from './journal';
@@ -50,7 +50,13 @@ export class Feed {
     this.sentState = state;
     this.sentTotal = journal.total;
     const items = this.itemsFrom(journal.total - SNAPSHOT_ITEMS);
-    this.post({ type: 'snapshot', seq: ++this.seq, state, total: journal.total, items });
+    this.post({
+      type: 'snapshot',
+      seq: ++this.seq,
+      state: { ...state, queue: outlineQueue(state.queue) },
+      total: journal.total,
+      items,
+    });
   }
 
   pause(): void {
@@ -97,6 +103,7 @@ export class Feed {
     }
     const parts = Object.entries({ items, appends, stale }).filter(([, list]) => list.length > 0);
     const fields = changedFields(this.sentState ?? state, state);
+    if (fields?.queue) fields.queue = outlineQueue(fields.queue);
     this.changed.clear();
     this.sentState = state;
     this.sentTotal = journal.total;

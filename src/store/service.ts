@@ -6,6 +6,7 @@ import type { SessionRecord } from '../core/state';
 import type { SessionQuery, StoredSession } from '../core/storage';
 import { Connection } from './connection';
 import type { Database } from './database';
+import { isFull } from './failures';
 import type { Operations, Report, WorkerOptions } from './messages';
 import { find, search } from './search';
 import { indexStep, scrubStep } from './search-index';
@@ -30,6 +31,8 @@ export class StoreService implements Service {
   private readonly connection: Connection;
   /** Sessions that this window has been asked for and has not yet let go. */
   private readonly asked = new Set<string>();
+  /** Sessions whose claim could not be written, as on a full disk, each with the owner that it had. */
+  private readonly owedClaims = new Map<string, string>();
   private readonly settled = setTimeout(() => void this.tidy(), SETTLE_MS);
   private closed = false;
 
@@ -49,7 +52,7 @@ export class StoreService implements Service {
   save(record: SessionRecord, items: IndexedItem[]): boolean {
     this.settled.refresh();
     return this.write((db) => {
-      const known = rows.ownershipOf(db, record.id);
+      const known = this.settleClaim(db, record.id);
       if (known ? known.owner !== this.lock.id : rows.wasDeleted(db, record.id)) return false;
       // A request from another host raises no file event, so it is noticed here.
       if (known?.wantedBy) this.askFor(record.id);
@@ -68,18 +71,24 @@ export class StoreService implements Service {
   }
 
   load(id: string, { tail, claim }: { tail: number; claim: boolean }): StoredSession | undefined {
-    const load = (db: Database) => {
+    const load = (db: Database, take: (known: rows.Ownership) => void) => {
       const known = rows.ownershipOf(db, id);
       if (!known) return undefined;
       const { num } = known;
       const foreign = this.isForeign(known);
       const mine = known.owner === this.lock.id && known.held;
-      if (claim && !foreign && !mine) rows.setOwner(db, id, this.lock.id, true);
+      if (claim && !foreign && !mine) take(known);
       const total = rows.countItems(db, num);
       const record = { ...rows.readSummary(db, num), ...rows.readDetails(db, num) };
       return { record, total, tail: rows.readItems(db, num, total - tail, total), foreign };
     };
-    return claim ? this.write(load) : this.read(load);
+    if (!claim) return this.read((db) => load(db, () => {}));
+    try {
+      return this.write((db) => load(db, () => rows.setOwner(db, id, this.lock.id, true)));
+    } catch (error) {
+      if (!isFull(error)) throw error;
+      return this.read((db) => load(db, ({ owner }) => this.owedClaims.set(id, owner)));
+    }
   }
 
   items(id: string, from: number, to: number) {
@@ -89,6 +98,7 @@ export class StoreService implements Service {
   /** A window that has asked for the session gets it in the same step, so that no third can come between. */
   release(id: string): void {
     this.asked.delete(id);
+    this.owedClaims.delete(id);
     this.write((db) => {
       const known = rows.ownershipOf(db, id);
       if (known?.owner === this.lock.id) rows.setOwner(db, id, known.wantedBy ?? known.owner, known.wantedBy !== null);
@@ -143,6 +153,14 @@ export class StoreService implements Service {
     const { num, summaryChanged } = rows.writeRecord(db, record, this.lock.id, known);
     if (summaryChanged) this.report({ type: 'listed' });
     return num;
+  }
+
+  /** Who owns a session, once this window has made the claim that it owes, unless another has come first. */
+  private settleClaim(db: Database, id: string): rows.Ownership | undefined {
+    const known = rows.ownershipOf(db, id);
+    if (!known || known.owner !== this.owedClaims.get(id) || this.isForeign(known)) return known;
+    rows.setOwner(db, id, this.lock.id, true);
+    return rows.ownershipOf(db, id);
   }
 
   private isForeign(known?: rows.Ownership): boolean {

@@ -54,4 +54,22 @@ describe('A full disk', function () {
     assert.deepEqual([back.items, back.state.draft], [whole.items, whole.state.draft]);
     await trial.recover();
   });
+
+  it('lets a window that opens meanwhile bring its chats back, go on with them, and catch up', async () => {
+    const { host, home, sessionId } = trial;
+    const before = await host.truth();
+    await trial.close();
+    assert.equal(await host.call('fill', home), 'ENOSPC');
+    await trial.open({ restores: true });
+    assert.deepEqual([trial.sessionId, (await host.truth()).items], [sessionId, before.items]);
+    await trial.recover();
+    const whole = await trial.waitFor('the warning', ({ state }) => state.banners['not-saved']);
+
+    await host.call('free', home);
+    await trial.draft();
+    await trial.waitFor('the warning to go', ({ state }) => !state.banners['not-saved']);
+    await trial.close();
+    await trial.open({ restores: true });
+    assert.deepEqual((await host.truth()).items, whole.items);
+  });
 });

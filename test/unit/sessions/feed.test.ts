@@ -96,6 +96,19 @@ describe('the feed', () => {
     assert.deepEqual([view.messages.length, view.items.get(1).text, view.state.status], [2, 'unseen', 'idle']);
   });
 
+  it('leaves big attachments out of the queue, and gives them with a prompt that is taken back', async () => {
+    const { working, store } = steppedWindow();
+    const session = await working();
+    const attachments = [{ kind: 'image', name: 'big.png', mimeType: 'image/png', data: 'A'.repeat(100_000) }];
+    session.send({ text: 'first', attachments });
+    const view = watch(session);
+    session.send({ text: 'second', attachments });
+    await view.catchUp();
+    assert.deepEqual(view.state.queue[1].attachments, [{ ...attachments[0], data: '' }]);
+    assert.ok(JSON.stringify(view.messages).length < 10_000);
+    assert.deepEqual((await chatCalls(session, store).removeQueued(view.state.queue[0].id)).attachments, attachments);
+  });
+
   it('gives the whole of a long message from any of its parts', async () => {
     const { working, emit, store } = steppedWindow();
     const session = await working();
