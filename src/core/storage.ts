@@ -31,8 +31,9 @@ export interface SessionStore {
   /**
    * Writes the record and these items in one transaction; a new session is this window's.
    * Resolves to false, having written nothing, if another window has taken the session.
+   * An id stands for the record as it is stored, and gives false unless this window holds such a session.
    */
-  save(record: SessionRecord, items: IndexedItem[]): Promise<boolean>;
+  save(record: SessionRecord | string, items: IndexedItem[]): Promise<boolean>;
   /** Saves a new session whose items are the first `count` of another's. */
   copy(fromId: string, record: SessionRecord, count: number): Promise<void>;
   /** With `claim`, this window becomes the owner unless the session is foreign. */

@@ -4,12 +4,10 @@ import { Emitter } from '../core/lifecycle';
 import type { SessionRecord } from '../core/state';
 import type { SessionStore, StoredSession } from '../core/storage';
 import { Transcript } from '../core/transcript';
-import { Throttle } from './throttle';
+import type { SaveClock } from './save-clock';
 
 /** Items kept in memory: several screenfuls, and room for late updates to recent tool calls. */
 export const HELD_ITEMS = 100;
-/** With the write itself, a crash costs under 250 ms of text. */
-const SAVE_MS = 200;
 /** A full disk is not worth asking five times a second. */
 const RETRY_MS = 3000;
 
@@ -30,12 +28,13 @@ export class Journal {
   private failed = false;
   private saving = Promise.resolve();
   private retry?: NodeJS.Timeout;
-  private readonly throttle = new Throttle(SAVE_MS, () => void this.save());
+  private savedRecord?: SessionRecord;
   private readonly itemChanged = new Emitter<ItemChange>();
   readonly onItem = this.itemChanged.on;
 
   constructor(
     private readonly store: SessionStore,
+    private readonly clock: SaveClock,
     stored: StoredSession,
     private readonly currentRecord: () => SessionRecord,
     private readonly report: (outcome: SaveOutcome) => void,
@@ -97,6 +96,7 @@ export class Journal {
     const old = this.transcript;
     this.transcript = this.foldFrom(stored);
     this.unsaved.clear();
+    this.savedRecord = undefined;
     this.dirty = this.failed = false;
     stored.tail.forEach((item, offset) => {
       const index = stored.total - stored.tail.length + offset;
@@ -107,9 +107,7 @@ export class Journal {
   /** There is something to save. What the user typed is `urgent`. */
   touch(urgent = false): void {
     this.dirty = true;
-    if (this.retry || this.ended) return;
-    if (urgent) this.throttle.hurry();
-    else this.throttle.request();
+    if (!this.retry && !this.ended) this.clock.request(this, urgent);
   }
 
   /** Resolves when all so far has been written, or has failed to be. */
@@ -119,7 +117,7 @@ export class Journal {
 
   async end(): Promise<void> {
     this.ended = true;
-    this.throttle.cancel();
+    this.clock.withdraw(this);
     clearTimeout(this.retry);
     await this.save();
   }
@@ -130,7 +128,7 @@ export class Journal {
     this.unsaved = new Map();
     this.dirty = false;
     try {
-      const saved = await this.store.save(this.currentRecord(), [...unsaved]);
+      const saved = await this.send([...unsaved]);
       const keepFrom = [...this.unsaved.keys()].reduce((a, b) => Math.min(a, b), total - HELD_ITEMS);
       if (saved) this.transcript.forgetBefore(keepFrom);
       this.failed = false;
@@ -142,6 +140,16 @@ export class Journal {
       if (!this.ended) this.retry ??= setTimeout(() => this.tryAgain(), RETRY_MS);
       this.report({ kind: 'failed', error });
     }
+  }
+
+  /** A record may hold images, so it does not travel again with each chunk. */
+  private async send(items: IndexedItem[]): Promise<boolean> {
+    const record = this.currentRecord();
+    const saved =
+      (record === this.savedRecord && (await this.store.save(record.id, items))) ||
+      (await this.store.save(record, items));
+    this.savedRecord = saved ? record : undefined;
+    return saved;
   }
 
   private tryAgain(): void {

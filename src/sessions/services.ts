@@ -4,6 +4,7 @@ import type { Runtime } from '../core/runtime';
 import type { SessionSummary } from '../core/state';
 import type { SessionStore } from '../core/storage';
 import type { SessionObserver } from './observer';
+import type { SaveClock } from './save-clock';
 import type { Session } from './session';
 
 /** Resolving to false says that the user gave up, so nothing is retried. */
@@ -12,6 +13,7 @@ export type ActionHandler = (session: Session, arg: Action['arg']) => unknown;
 /** What a session is given by the window that it lives in. */
 export interface Services {
   store: SessionStore;
+  saveClock: SaveClock;
   log: Log;
   observers: Set<SessionObserver>;
   actions: Map<string, ActionHandler>;

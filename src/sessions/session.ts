@@ -51,6 +51,7 @@ export class Session {
     this.banners = new Banners(cell);
     this.journal = new Journal(
       services.store,
+      services.saveClock,
       stored,
       () => cell.record,
       (outcome) => this.afterSave(outcome),

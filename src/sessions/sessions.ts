@@ -13,6 +13,7 @@ import type { SessionObserver } from './observer';
 import { OtherWindows } from './other-windows';
 import { forkAt } from './rewind';
 import { askObservers, type ActionHandler, type Services } from './services';
+import { SaveClock } from './save-clock';
 import { Session } from './session';
 import type { StateChange } from './session-state';
 
@@ -73,7 +74,15 @@ export class Sessions {
   constructor(private readonly options: SessionsOptions) {
     const { store, log, idleReleaseMs = IDLE_RELEASE_MS } = options;
     const runtimeFor: Services['runtimeFor'] = (session) => this.runtimeFor(session);
-    this.services = { store, log, idleReleaseMs, runtimeFor, observers: new Set(), actions: new Map() };
+    this.services = {
+      store,
+      saveClock: new SaveClock(),
+      log,
+      idleReleaseMs,
+      runtimeFor,
+      observers: new Set(),
+      actions: new Map(),
+    };
     this.otherWindows = new OtherWindows(store, log, {
       loaded: this.loaded,
       unload: (session) => this.unload(session),

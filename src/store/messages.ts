@@ -1,8 +1,12 @@
 import type { Notice } from '../core/notice';
 import type { SessionStore } from '../core/storage';
 
+export type Save = Parameters<SessionStore['save']>;
+
 /** What the worker does for the store. */
-export type Operations = Omit<SessionStore, 'onWanted' | 'watch'>;
+export interface Operations extends Omit<SessionStore, 'onWanted' | 'watch' | 'save'> {
+  saveAll(saves: Save[]): Promise<boolean[]>;
+}
 
 export interface WorkerOptions {
   home: string;

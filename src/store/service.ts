@@ -1,13 +1,12 @@
 import { join } from 'node:path';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import type { IndexedItem } from '../core/items';
 import { Failure, messageOf } from '../core/notice';
 import type { SessionRecord } from '../core/state';
 import type { SessionQuery, StoredSession } from '../core/storage';
 import { Connection } from './connection';
 import type { Database } from './database';
 import { isFull } from './failures';
-import type { Operations, Report, WorkerOptions } from './messages';
+import type { Operations, Report, Save, WorkerOptions } from './messages';
 import { find, search } from './search';
 import { indexStep, scrubStep } from './search-index';
 import * as rows from './session-rows';
@@ -49,16 +48,9 @@ export class StoreService implements Service {
     });
   }
 
-  save(record: SessionRecord, items: IndexedItem[]): boolean {
+  saveAll(saves: Save[]): boolean[] {
     this.settled.refresh();
-    return this.write((db) => {
-      const known = this.settleClaim(db, record.id);
-      if (known ? known.owner !== this.lock.id : rows.wasDeleted(db, record.id)) return false;
-      // A request from another host raises no file event, so it is noticed here.
-      if (known?.wantedBy) this.askFor(record.id);
-      rows.writeItems(db, this.writeRecord(db, record, known?.num), items);
-      return true;
-    });
+    return this.write((db) => saves.map((save) => this.save(db, save)));
   }
 
   copy(fromId: string, record: SessionRecord, count: number): void {
@@ -147,6 +139,18 @@ export class StoreService implements Service {
     clearTimeout(this.settled);
     this.connection.close();
     this.lock.release();
+  }
+
+  private save(db: Database, [record, items]: Save): boolean {
+    const id = typeof record === 'string' ? record : record.id;
+    const known = this.settleClaim(db, id);
+    if (known ? known.owner !== this.lock.id : rows.wasDeleted(db, id)) return false;
+    // A request from another host raises no file event, so it is noticed here.
+    if (known?.wantedBy) this.askFor(id);
+    if (typeof record !== 'string') rows.writeItems(db, this.writeRecord(db, record, known?.num), items);
+    else if (known?.held) rows.writeItems(db, known.num, items);
+    else return false;
+    return true;
   }
 
   private writeRecord(db: Database, record: SessionRecord, known?: number): number {

@@ -3,7 +3,7 @@ import { Worker } from 'node:worker_threads';
 import { Emitter, type Disposable, type Log } from '../core/lifecycle';
 import { Failure, messageOf, type Notice } from '../core/notice';
 import type { SessionStore } from '../core/storage';
-import type { Call, Operations, Report, WorkerOptions } from './messages';
+import type { Call, Operations, Report, Save, WorkerOptions } from './messages';
 
 /** Enough for the owner to stop its agent and save, and short enough to wait for a window that hangs. */
 const HAND_OVER_MS = 5000;
@@ -28,6 +28,7 @@ interface Pending {
 export class Store implements SessionStore {
   private readonly windowId = randomUUID();
   private readonly pending = new Map<number, Pending>();
+  private readonly unsent: { save: Save; resolve(saved: Promise<boolean>): void }[] = [];
   private readonly changed = new Emitter();
   private readonly listed = new Emitter();
   private readonly holders = new Set<(id: string) => Promise<void>>();
@@ -37,7 +38,6 @@ export class Store implements SessionStore {
 
   constructor(private readonly options: StoreOptions) {}
 
-  readonly save = this.operation('save');
   readonly copy = this.operation('copy');
   readonly load = this.operation('load');
   readonly items = this.operation('items');
@@ -51,6 +51,12 @@ export class Store implements SessionStore {
   /** `list` may now give something else, by this window's doing or another's. */
   readonly onListChange = this.listed.on;
 
+  /** Saves that are asked for together share one message and one transaction. */
+  readonly save = (...save: Save): Promise<boolean> =>
+    new Promise((resolve) => {
+      if (this.unsent.push({ save, resolve }) === 1) queueMicrotask(() => this.sendSaves());
+    });
+
   onWanted(letGo: (id: string) => Promise<void>): Disposable {
     this.holders.add(letGo);
     return { dispose: () => void this.holders.delete(letGo) };
@@ -63,6 +69,7 @@ export class Store implements SessionStore {
   }
 
   close(): Promise<void> {
+    this.sendSaves();
     return (this.closing ??= this.worker ? this.closeWorker() : Promise.resolve());
   }
 
@@ -74,11 +81,19 @@ export class Store implements SessionStore {
     }
   }
 
+  private sendSaves(): void {
+    const batch = this.unsent.splice(0);
+    if (batch.length === 0) return;
+    const results = this.operation('saveAll')(batch.map(({ save }) => save));
+    batch.forEach(({ resolve }, place) => resolve(results.then((saved) => saved[place]!)));
+  }
+
   private operation<Method extends keyof Operations>(method: Method): Operations[Method] {
     return ((...args: unknown[]) => this.call(method, args)) as Operations[Method];
   }
 
   private call(method: keyof Operations, args: unknown[]): Promise<unknown> {
+    this.sendSaves();
     if (this.closing) return Promise.reject(new Failure('The history is closed.'));
     return new Promise((resolve, reject) =>
       this.send({ call: { id: ++this.lastCallId, method, args }, resolve, reject }),

@@ -139,6 +139,12 @@ export class ChatViews {
     return session;
   }
 
+  /** Plays a sound in any chat page, also a hidden one. In a remote window only a page runs on the user's own machine. */
+  chime(): void {
+    const host = [...this.tabs.values(), this.sideBar?.host].find((host) => host && !host.loading);
+    void host?.surface.webview.postMessage({ type: 'chime' } satisfies HostMessage);
+  }
+
   private newTab(): ChatHost {
     const chatColumn = [...this.tabs.keys()].at(-1)?.viewColumn;
     const hasEditors = vscode.window.tabGroups.activeTabGroup.tabs.length > 0;

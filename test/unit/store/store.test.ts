@@ -37,6 +37,19 @@ describe('the store', () => {
     assert.equal(await store.load('nobody', { tail: 2, claim: true }), undefined);
   });
 
+  it('writes saves that come together in one transaction, and answers each for itself', async () => {
+    const [store, other] = [place.window(), place.window()];
+    const [mine, theirs, fresh] = [sessionRecord({ name: 'Mine' }), sessionRecord(), sessionRecord()];
+    await Promise.all([store.save(mine, []), other.save(theirs, [])]);
+    const commits = () => readFileSync(place.file).readUInt32BE(24); // SQLite's file change counter.
+    const before = commits();
+    const saves = [mine.id, theirs, theirs.id, fresh, 'nobody'].map((record) => store.save(record, numbered('x')));
+    assert.deepEqual(await Promise.all(saves), [true, false, false, true, false]);
+    assert.equal(commits(), before + 1);
+    const { record, total } = await store.load(mine.id, { tail: 1, claim: false });
+    assert.deepEqual([record, total], [mine, 1]);
+  });
+
   it('lists the pinned first, then the latest, by folder and in pages', async () => {
     const store = place.window();
     await store.save(sessionRecord({ id: 'old', updatedAt: 1, open: true }), []);
