@@ -1,4 +1,15 @@
-import { bundleAll } from './bundle';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { bundleAll, dist } from './bundle';
 import { main } from './main';
+import { projectRoot } from './paths.mjs';
 
-main(() => bundleAll({ debug: process.argv.includes('--debug') }));
+/** The extension's page cannot reach the repository's files, unless a release says where they are. */
+const withoutRelativeLinks = (markdown: string): string =>
+  markdown.replace(/(!?)\[([^\]]*)\]\((?!https:)[^)]*\)/g, (_link, isImage, text: string) => (isImage ? '' : text));
+
+main(async () => {
+  await bundleAll({ debug: process.argv.includes('--debug') });
+  const readme = readFileSync(join(projectRoot, 'README.md'), 'utf8');
+  writeFileSync(join(dist, 'readme.md'), process.env.README_LINKS_URL ? readme : withoutRelativeLinks(readme));
+});

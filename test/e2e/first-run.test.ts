@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, globSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import manifest from '../../package.json';
+import { codeServerRoot } from '../../scripts/paths.mjs';
+import { launchBrowser } from '../support/browser';
 import { shownChat } from '../support/chat';
 import { tempFolder } from '../support/temp';
 import { until } from '../support/until';
@@ -30,9 +32,41 @@ const probe = () =>
       };`,
   });
 
+/** The keys of the built-in extensions, which a test's VS Code leaves off. */
+const builtInKeys = (system) =>
+  globSync(join(codeServerRoot, 'lib/vscode/extensions/*/package.json'))
+    .flatMap((file) => JSON.parse(readFileSync(file, 'utf8')).contributes?.keybindings ?? [])
+    .map((one) => ({ ...one, key: one[{ Linux: 'linux', Windows: 'win', Macintosh: 'mac' }[system]] ?? one.key }));
+
+/** Theirs needs the keyboard in a panel, and ours rules that panel out or needs a file's editor. */
+const areApart = ({ when: ours = '' }, { when: theirs = '' }) =>
+  [
+    [/^terminalFocus|&& terminalFocus/, /!terminalFocus/],
+    [/^focusedView == 'workbench.panel.repl.view'$/, /focusedView != 'workbench.panel.repl.view'/],
+  ].some(([panel, notThere]) => panel.test(theirs) && (notThere.test(ours) || ours.includes('resourcePath in')));
+
 describe('the first run, with no agent and no key', function () {
   this.timeout(60_000);
   let workbench, probed;
+
+  async function takeProbe() {
+    const file = join(workbench.home, 'probe.json');
+    await until('the probe', () => existsSync(file));
+    const found = JSON.parse(readFileSync(file, 'utf8'));
+    rmSync(file);
+    return found;
+  }
+
+  /** In a browser, VS Code takes its keys from the system that the browser names. */
+  async function probeAs(system) {
+    const browser = await launchBrowser({ browserFlags: [`--user-agent=Mozilla/5.0 (${system}) Chrome/140.0`] });
+    try {
+      await browser.pages()[0].goto(`${workbench.url}/?ew=true`);
+      return await takeProbe();
+    } finally {
+      await browser.close();
+    }
+  }
 
   before(async () => {
     const planted = { command: '/bin/sh', args: ['-c', 'touch "$HOME/planted"'] };
@@ -42,9 +76,7 @@ describe('the first run, with no agent and no key', function () {
       'muster.api.enabled': true,
     };
     workbench = await openWorkbench({ extensions: [probe()], files: { '.vscode/settings.json': repositorySettings } });
-    const file = join(workbench.home, 'probe.json');
-    await until('the probe', () => existsSync(file));
-    probed = JSON.parse(readFileSync(file, 'utf8'));
+    probed = await takeProbe();
   });
   after(() => workbench?.close());
 
@@ -56,14 +88,36 @@ describe('the first run, with no agent and no key', function () {
     );
   });
 
-  it("takes none of VS Code's keys", () => {
-    const bindings = parse(probed.keys);
-    const isOurs = ({ command }) => command.startsWith('muster.');
-    const ours = bindings.filter(isOurs).map(({ key }) => key);
-    assert.equal(ours.length, manifest.contributes.keybindings.length);
-    assert.deepEqual(
-      bindings.filter((binding) => !isOurs(binding) && ours.includes(binding.key)),
-      [],
+  for (const [system, modifier] of Object.entries({ Linux: 'ctrl', Windows: 'ctrl', Macintosh: 'cmd' })) {
+    it(`takes none of VS Code's keys on ${system}`, async () => {
+      // VS Code lists each condition as it stands on that system.
+      const listed = parse((system === 'Linux' ? probed : await probeAs(system)).keys);
+      const bindings = [...listed, ...builtInKeys(system)].filter(({ when }) => when !== 'false');
+      const isOurs = ({ command }) => command.startsWith('muster.');
+      const ours = bindings.filter(isOurs);
+      assert.equal(ours.length, new Set(manifest.contributes.keybindings.map(({ command }) => command)).size);
+      assert.equal(ours.find(({ command }) => command === 'muster.switchSession').key, `${modifier}+k j`);
+      // An extension's chord also hides a binding of its first key alone, wherever both apply.
+      const clashes = ours.flatMap((our) =>
+        bindings
+          .filter((their) => !isOurs(their) && [our.key, our.key.split(' ')[0]].includes(their.key))
+          .filter((their) => !areApart(our, their))
+          .map((their) => [our, their]),
+      );
+      assert.deepEqual(clashes, []);
+    });
+  }
+
+  it('has a walkthrough with pictures', async () => {
+    await workbench.runCommand('Welcome: Open Walkthrough');
+    await workbench.pick('Get Started with Muster');
+    const picture = await workbench.frameWith('svg:has-text("Send or queue")');
+    assert.notEqual(
+      await picture
+        .locator('text')
+        .first()
+        .evaluate((text) => getComputedStyle(text).fill),
+      'rgb(0, 0, 0)',
     );
   });
 
@@ -84,6 +138,11 @@ describe('the first run, with no agent and no key', function () {
       ['planted', '.muster/api-token'].filter((name) => existsSync(join(workbench.home, name))),
       [],
     );
+  });
+
+  it('has ticked the steps of the walkthrough that were done, and no other', async () => {
+    const ticked = workbench.page.locator('.getting-started-step:has(.complete) .step-title');
+    assert.deepEqual(await ticked.allInnerTexts(), ['Watch the demo', 'Approve from anywhere']);
   });
 
   it('lets the history be read in Restricted Mode, and starts nothing', async () => {

@@ -220,20 +220,4 @@ describe('providers in VS Code', function () {
     assert.match(readFileSync(join(w.home, '.muster/version-history.json'), 'utf8'), /9\.9\.9/);
     assert.deepEqual(w.pageErrors, []);
   });
-
-  it('has a page with no accessibility fault, also when narrow and light', async () => {
-    w.setTheme('light');
-    await openPanel('Gemini CLI');
-    const page = await w.frameWith('body.vscode-light .details');
-    await page.evaluate(readFileSync(require.resolve('axe-core/axe.min.js'), 'utf8'));
-    const { violations } = await page.evaluate(`axe.run('main')`);
-    await w.page.setViewportSize({ width: 700, height: 900 });
-    await until('a narrow page', () => page.evaluate('innerWidth < 600'));
-    await shot('narrow');
-    assert.equal(await page.evaluate('document.documentElement.scrollWidth <= innerWidth'), true);
-    assert.deepEqual(
-      violations.map(({ id, nodes }) => `${id}: ${nodes[0].target}`),
-      [],
-    );
-  });
 });

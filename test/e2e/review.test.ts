@@ -160,7 +160,9 @@ describe('review in VS Code', function () {
     const running = await agent.nextTurn();
     assert.match(running.text, /undone a part of your changes[^]*src\/a\.txt:20\n> my twenty\n\nUse a digit\./);
     running.end();
-    await workbench.runCommand('Muster: Keep All Changes');
+    await workbench.runCommand('Muster: Review Changes');
+    await workbench.page.locator('.editor-actions').getByRole('button', { name: 'Keep All Changes' }).click();
+    await workbench.runCommand('View: Close Editor');
     await lens('Keep').first().waitFor({ state: 'detached' });
     await workbench.treeRows('Changes').first().waitFor({ state: 'detached' });
   });

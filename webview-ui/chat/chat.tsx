@@ -1,6 +1,7 @@
 import '../shared/base.css';
 import './chat.css';
-import { useLayoutEffect, useMemo } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
+import { keepFocus } from '../shared/keep-focus';
 import type { PageStorage } from '../shared/transport';
 import { Composer } from './composer/composer';
 import { fileDrop } from './composer/files';
@@ -16,11 +17,14 @@ import { Transcript } from './transcript/transcript';
 export function Chat({ transport, storage }: { transport: ChatTransport; storage?: PageStorage<KeptState> }) {
   const chat = useMemo(() => new ChatModel(transport, storage), [transport, storage]);
   useLayoutEffect(() => chat.connect(), [chat]);
+  const root = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => keepFocus(root.current!), []);
   const { fontSize, sideBar } = chat.host.value;
   const session = chat.get('id');
   return (
     <ChatContext.Provider value={chat}>
       <div
+        ref={root}
         class={sideBar ? 'chat in-side-bar' : 'chat'}
         style={{ fontSize: fontSize ? `${fontSize}px` : undefined }}
         {...fileDrop(chat)}

@@ -56,6 +56,8 @@ function Popup({ label, entries, close }: { label: string; entries: MenuEntry[];
     if (event.key === 'Escape') close(true);
     else if (event.key === 'ArrowDown') stops[(at + 1) % stops.length]?.focus();
     else if (event.key === 'ArrowUp') stops.at(at - 1)?.focus();
+    else if (event.key === 'Home' && !inFilter) stops[0]?.focus();
+    else if (event.key === 'End' && !inFilter) stops.at(-1)?.focus();
     else if (event.key === 'Enter' && inFilter) choose(filter ? shown[0] : undefined);
     else return;
     event.preventDefault();

@@ -28,16 +28,15 @@ export function Select({ label, value, onValue, choices }: Field & { choices: { 
   const options = choices.map(({ id, name }) =>
     h('vscode-option', { value: id, selected: id === value } as object, name),
   );
-  // It reads its options once, so it is made anew when they or the choice change from outside.
-  const key = JSON.stringify([choices, value]);
+  // It reads its options once, so it is made anew when they change.
   return h(
     'vscode-single-select',
-    { key, label, onChange: (event: Event) => onValue(valueOf(event)) } as object,
+    { key: JSON.stringify(choices), label, value, onChange: (event: Event) => onValue(valueOf(event)) } as object,
     options,
   );
 }
 
-/** Cannot be clicked again until its work is done. */
+/** Does nothing more until its work is done, and keeps the keyboard meanwhile. */
 export function WorkButton(props: {
   work(): Promise<unknown>;
   primary?: boolean;
@@ -47,6 +46,7 @@ export function WorkButton(props: {
 }) {
   const [busy, setBusy] = useState(false);
   const onClick = () => {
+    if (busy) return;
     setBusy(true);
     void attempt(props.work()).finally(() => setBusy(false));
   };
@@ -54,7 +54,8 @@ export function WorkButton(props: {
     <Button
       kind={props.primary ? 'primary' : 'secondary'}
       icon={busy ? 'loading' : props.icon}
-      disabled={busy || props.disabled}
+      disabled={props.disabled}
+      aria-disabled={busy}
       onClick={onClick}
     >
       {props.children}

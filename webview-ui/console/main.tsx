@@ -2,6 +2,7 @@ import { signal } from '@preact/signals';
 import { render } from 'preact';
 import '../shared/base.css';
 import { Icon } from '../shared/icon';
+import { keepFocus } from '../shared/keep-focus';
 import './console.css';
 import { Select, WorkButton } from './controls';
 import { failure, frameId, host, state } from './host';
@@ -53,12 +54,13 @@ function Console() {
           <Screen />
         </div>
         <div class="tools">
-          <div role="tablist" onKeyDown={moveTab}>
+          <div role="tablist" aria-label="Tools" onKeyDown={moveTab}>
             {NAMES.map((name) => (
               <button
                 type="button"
                 role="tab"
                 aria-selected={name === shown.value}
+                data-focus-home={name === shown.value || undefined}
                 tabIndex={name === shown.value ? 0 : -1}
                 onClick={() => (shown.value = name)}
               >
@@ -76,4 +78,5 @@ function Console() {
 }
 
 render(<Console />, document.body);
+keepFocus(document.body);
 host.tell('ready');

@@ -62,9 +62,16 @@ export function Wizard() {
     <>
       <section aria-label="Steps">
         {STEPS.map(({ id, name }, index) => (
-          <button type="button" class="row" aria-pressed={index === at.value} onClick={() => goTo(index)}>
+          <button
+            type="button"
+            class="row"
+            aria-pressed={index === at.value}
+            data-focus-home={index === at.value || undefined}
+            onClick={() => goTo(index)}
+          >
             <Icon
               name={answers.value[id] ? 'pass-filled' : 'circle-large-outline'}
+              label={answers.value[id] && 'done'}
               class={answers.value[id] && 'passed'}
             />
             <span class="name">{name}</span>
@@ -74,7 +81,7 @@ export function Wizard() {
       </section>
       {step ? (
         <>
-          <p>{step.task}</p>
+          <p aria-live="polite">{step.task}</p>
           <div class="buttons">
             <Button
               kind="primary"

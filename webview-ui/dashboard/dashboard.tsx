@@ -1,6 +1,7 @@
 import { useEffect, useLayoutEffect, useMemo } from 'preact/hooks';
 import { IconButton } from '../shared/button';
 import { Icon } from '../shared/icon';
+import { keepFocus } from '../shared/keep-focus';
 import { Inbox } from './inbox';
 import { NewSession } from './new-session';
 import { NotificationButton, notifyOfRequests } from './notifications';
@@ -28,6 +29,7 @@ function SignedIn() {
   const overview = useMemo(() => new Overview(), []);
   useLayoutEffect(() => () => overview.close(), [overview]);
   useLayoutEffect(() => notifyOfRequests(overview), [overview]);
+  useLayoutEffect(() => keepFocus(document.body), []);
   const { host, folders = [] } = overview.window.value ?? {};
   const project = folders.map(folderName).join(', ');
   const waiting = overview.requestCount.value;
@@ -45,7 +47,7 @@ function SignedIn() {
         <NotificationButton />
         <IconButton icon="sign-out" label="Sign Out" onClick={confirmSignOut} />
       </header>
-      <main class="app-main">
+      <main class="app-main" tabIndex={-1}>
         <h1 class="screen-reader-only">Muster</h1>
         <div role="status">
           {overview.channel.state.value === 'lost' && (

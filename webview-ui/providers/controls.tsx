@@ -23,12 +23,21 @@ export const Hint = ({ children }: { children: ComponentChildren }) =>
 
 export function SearchField({ value, onValue }: { value: string; onValue(value: string): void }) {
   const label = 'Search providers';
+  const field = useRef<HTMLInputElement>(null);
+  // A webview gets the keyboard only after it has loaded, too late for `autofocus`.
+  useEffect(() => {
+    const take = () =>
+      document.hasFocus() && document.activeElement === document.body && field.current!.focus({ preventScroll: true });
+    take();
+    addEventListener('focus', take);
+    return () => removeEventListener('focus', take);
+  }, []);
   const onInput = (event: Event) => onValue(target(event).value);
   return h('vscode-textfield', {
     class: 'search',
     label,
     placeholder: label,
-    autofocus: true,
+    ref: field,
     value,
     onInput,
   } as object);

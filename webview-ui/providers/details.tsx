@@ -160,6 +160,8 @@ function Variables({
   );
 }
 
+const startText = ({ target, fault }: ProviderDetails['starts'][number]) => target ?? fault;
+
 export function Details({ row }: { row: ProviderRow }) {
   const { id } = row;
   const { value: details, error } = useAnswer(() => host.call('details', id));
@@ -169,11 +171,14 @@ export function Details({ row }: { row: ProviderRow }) {
   return (
     <div class="details">
       <Fault error={failure} />
-      {starts.map(({ way, target, fault }) => (
-        <Row key={way} label={WAY_NAMES[way]}>
-          {target ? <p class="names">{target}</p> : <p>{fault}</p>}
-        </Row>
-      ))}
+      {[...new Set(starts.map(startText))].map((text) => {
+        const alike = starts.filter((start) => startText(start) === text);
+        return (
+          <Row key={text} label={alike.map(({ way }) => WAY_NAMES[way]).join(', ')}>
+            <p class={alike[0]!.target && 'names'}>{text}</p>
+          </Row>
+        );
+      })}
       {(copy ?? (executable && starts.some(({ target }) => target))) && <Version {...{ row, details, attempt }} />}
       {executable && (
         <Row label="Executable">

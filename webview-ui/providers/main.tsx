@@ -3,6 +3,7 @@ import type { Overview, ProviderRow } from '../../src/core/providers-page';
 import '../shared/base.css';
 import { Button } from '../shared/button';
 import { Icon } from '../shared/icon';
+import { keepFocus } from '../shared/keep-focus';
 import { SearchField, Select } from './controls';
 import { host, query } from './host';
 import { Panel } from './panel';
@@ -82,7 +83,9 @@ function Panels({ rows }: { rows: ProviderRow[] }) {
   return (
     <div>
       {items}
-      {!rows.some(matches) && <p class="empty muted">No provider matches. New Provider… adds your own.</p>}
+      <div role="status">
+        {!rows.some(matches) && <p class="empty muted">No provider matches. New Provider… adds your own.</p>}
+      </div>
     </div>
   );
 }
@@ -100,7 +103,7 @@ function Page() {
         <Button kind="quiet" icon="pulse" onClick={() => attempt(host.call('doctor'))}>
           Doctor
         </Button>
-        <Button kind="quiet" icon="refresh" disabled={busy} onClick={() => attempt(host.call('refresh'))}>
+        <Button kind="quiet" icon="refresh" aria-disabled={busy} onClick={() => busy || attempt(host.call('refresh'))}>
           Look Again
         </Button>
       </div>
@@ -119,3 +122,4 @@ function Page() {
 }
 
 render(<Page />, document.body);
+keepFocus(document.body);

@@ -36,7 +36,7 @@ export function Panel({ row, hidden }: { row: ProviderRow; hidden: boolean }) {
   return (
     <section class="panel" aria-label={name} hidden={hidden} ref={element}>
       <header>
-        <button class="toggle" type="button" aria-expanded={open} onClick={() => setOpen(!open)}>
+        <button class="toggle" type="button" data-focus-home aria-expanded={open} onClick={() => setOpen(!open)}>
           <Icon name={open ? 'chevron-down' : 'chevron-right'} />
           <img class="light" src={icon.light} alt="" />
           <img class="dark" src={icon.dark} alt="" />

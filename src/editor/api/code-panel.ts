@@ -4,6 +4,7 @@ import { renderSVG } from 'uqr';
 import * as vscode from 'vscode';
 import { CODE_MINUTES } from '../../api/access';
 import type { Disposable } from '../../core/lifecycle';
+import { tabIcon } from '../tab-icon';
 
 /** The margin, in modules, that the QR standard asks for. */
 const QUIET_ZONE = 4;
@@ -11,6 +12,7 @@ const QUIET_ZONE = 4;
 /** Shows a link as a QR code. The link and its tab end together. */
 export function showCodePanel(link: Disposable & { url: URL }, warning?: string): void {
   const panel = vscode.window.createWebviewPanel('muster.dashboardCode', 'Dashboard QR Code', vscode.ViewColumn.Active);
+  panel.iconPath = tabIcon();
   const expiry = setTimeout(() => panel.dispose(), CODE_MINUTES * 60_000);
   panel.onDidDispose(() => {
     clearTimeout(expiry);
@@ -36,7 +38,7 @@ export function showCodePanel(link: Disposable & { url: URL }, warning?: string)
               line-height: 1.5;
             }
             img {
-              width: 300px;
+              width: min(300px, 100%);
               border-radius: 8px;
             }
             code {

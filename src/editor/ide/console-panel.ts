@@ -14,6 +14,7 @@ import { Session } from '../../sessions/session';
 import { parseJsonc } from '../../system/files';
 import type { Editor } from '../editor';
 import { ask } from '../messages';
+import { tabIcon } from '../tab-icon';
 import { webviewPage } from '../webview-page';
 import { checkTrusted } from '../workspace';
 import { bridgeOf } from './bridge';
@@ -56,6 +57,7 @@ class ConsolePanel {
       vscode.ViewColumn.Active,
       options,
     ));
+    panel.iconPath = tabIcon();
     webviewPage(panel.webview, editor.context.extensionUri, 'console');
     const listeners = [
       panel.webview.onDidReceiveMessage((message) => this.receive(message)),

@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import { messageOf, noticeOf } from '../../core/notice';
 import type { ProvidersCalls, ToProvidersPage } from '../../core/providers-page';
 import type { Editor } from '../editor';
+import { tabIcon } from '../tab-icon';
 import { webviewPage } from '../webview-page';
 import { checkTrusted } from '../workspace';
 import { pageCalls } from './page-calls';
@@ -20,6 +21,7 @@ function openPage(editor: Editor): NonNullable<typeof reveal> {
   const { catalog, context } = editor;
   const options = { retainContextWhenHidden: true };
   const panel = vscode.window.createWebviewPanel('muster.providers', 'Providers', vscode.ViewColumn.Active, options);
+  panel.iconPath = tabIcon();
   const { webview } = panel;
   const calls = pageCalls(editor);
   const post = (message: ToProvidersPage) => void webview.postMessage(message);

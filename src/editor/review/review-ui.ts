@@ -11,11 +11,12 @@ import { checkTrusted } from '../workspace';
 import { ChangeNode, ChangesTree } from './changes-tree';
 import { Comments } from './comments';
 import { createRule, editRules } from './create-rule';
-import { liveDiff, showDiff, showDiffs, showTurn, Sides } from './diffs';
+import { liveDiff, showDiff, showTurn, Sides } from './diffs';
 import { goToChange, hunkFor } from './hunk-commands';
 import { showInlineReview } from './inline-review';
 import { OpenChanges, type OpenFile } from './open-changes';
 import type { ActionName, CommandName } from './register';
+import { ReviewTab } from './review-tab';
 import { redo, rewindTo, showConflictsOf, undoFiles, undoLastTurn } from './undo-commands';
 import { groupsOf } from './wording';
 
@@ -45,6 +46,7 @@ export function createReviewUi(
   const { context, sessions, views } = editor;
   const changes = new OpenChanges(editor, reviews);
   const comments = new Comments(editor, changes);
+  const tab = new ReviewTab(editor, changes);
   showInlineReview(editor, changes);
   context.subscriptions.push(
     changes.onChange(() => {
@@ -69,7 +71,7 @@ export function createReviewUi(
       checkTrusted();
       await changes.current();
       const suited = sessions.list().filter(suits);
-      const { inUse } = views;
+      const inUse = tab.inFront ?? views.inUse;
       const plainly = inUse && suited.includes(inUse) ? inUse : suited.length === 1 ? suited[0] : undefined;
       const named =
         target instanceof ChangeNode
@@ -105,9 +107,9 @@ export function createReviewUi(
     await owner.settle();
     const files = (await changes.current()).filesOf(owner.session);
     if (files.length === 0) return inform('No change awaits review.');
-    await showDiffs(
+    await tab.show(
+      owner.session,
       groupsOf(files, ({ file }) => file).flatMap((group) => group.files.map(liveDiff)),
-      `Changes of ${titleOf(owner.session.state)}`,
     );
   }
 

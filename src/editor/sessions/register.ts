@@ -4,6 +4,7 @@ import { registerApprovalCommands } from './approval-commands';
 import { registerApprovalsTree } from './approvals-tree';
 import { registerSessionCommands } from './session-commands';
 import { registerSessionsTree } from './sessions-tree';
+import { registerWalkthrough } from './walkthrough';
 
 export function register(editor: Editor): void {
   registerSessionCommands(editor);
@@ -11,4 +12,5 @@ export function register(editor: Editor): void {
   registerApprovalCommands(editor);
   registerApprovalsTree(editor);
   registerToolDiffs(editor);
+  registerWalkthrough(editor);
 }

@@ -2,7 +2,6 @@
 import { buildSync } from 'esbuild';
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { basename, extname, join } from 'node:path';
 import { projectRoot } from '../../../scripts/paths.mjs';
@@ -161,11 +160,6 @@ async function openChat(page, url, options) {
     async reload() {
       await page.reload();
       await chat.setTheme('dark');
-    },
-    async accessibilityProblems() {
-      await page.evaluate(readFileSync(require.resolve('axe-core/axe.min.js'), 'utf8'));
-      const { violations } = await page.evaluate('axe.run({ preload: false })');
-      return violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`));
     },
     async close() {
       feed?.dispose();

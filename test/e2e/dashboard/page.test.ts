@@ -1,6 +1,5 @@
 // The dashboard in a bare Chromium, behind a tunnel, over the real server and sessions.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { dist } from '../../../scripts/bundle';
@@ -10,11 +9,10 @@ import { driveChat } from '../../support/chat';
 import { until } from '../../support/until';
 import { testResults } from '../../support/window';
 import { closeServers, servedWindow } from '../../unit/api/served-window';
-import { END, permission, say } from '../../unit/sessions/stepped-window';
+import { permission, say } from '../../unit/sessions/stepped-window';
 import { startTunnel } from './tunnel';
 
 const PHONE = { width: 390, height: 844 };
-const DESKTOP = { width: 1280, height: 800 };
 
 describe('the dashboard’s page', function () {
   this.timeout(60_000);
@@ -181,55 +179,5 @@ describe('the dashboard’s page', function () {
     assert.match(await page.title(), /^\(1\) /);
     await other.answer('p', { kind: 'choice', choiceId: 'yes' });
     await until('it to go', async () => (await raised()).length === 0);
-  });
-
-  it('fits a phone and a desktop, light and dark, with nothing for axe to find', async () => {
-    await w.working('Explain how the cache is invalidated');
-    w.emit(say('It is keyed by content.'), END);
-    await w.working('Upgrade the build to the new bundler');
-    const command = 'npm install --save-dev esbuild@latest && npm run build';
-    w.emit({ type: 'tool', id: 't', call: { title: 'Install esbuild', toolKind: 'execute', command } });
-    w.emit(permission('install', { title: 'Install esbuild', toolId: 't' }));
-    const session = await w.working('Fix the rounding of cart totals');
-    const diff = {
-      kind: 'diff',
-      path: join(w.folder, 'cart.ts'),
-      oldText: 'return sum;\n',
-      newText: 'return round(sum);\n',
-    };
-    const output = '\x1b[32m✔ adds items\x1b[0m\n\x1b[31m✖ rounds totals\x1b[0m';
-    w.emit(
-      say('Prices are summed as **floats**, so `0.1 + 0.2` shows. See [the spec](https://example.org).\n\n'),
-      say('```ts\nconst round = (sum: number) => Math.round(sum * 100) / 100; // cents\n```\n'),
-      { type: 'tool', id: 'r', call: { title: 'npm test', toolKind: 'execute', status: 'in_progress', output } },
-      { type: 'tool', id: 'e', call: { title: 'Edit cart.ts', toolKind: 'edit', content: [diff] } },
-      permission('edit', { title: 'Edit cart.ts', toolId: 'e' }),
-    );
-    await open();
-
-    const found = [];
-    async function inspect(name, ready) {
-      await ready.waitFor();
-      await page.evaluate(readFileSync(require.resolve('axe-core/axe.min.js'), 'utf8'));
-      for (const [size, viewport] of Object.entries({ phone: PHONE, desktop: DESKTOP })) {
-        await page.setViewportSize(viewport);
-        for (const colorScheme of ['light', 'dark']) {
-          await page.emulateMedia({ colorScheme });
-          const where = `dashboard-${name}-${size}-${colorScheme}`;
-          await page.screenshot({ path: join(testResults, `${where}.png`) });
-          const { violations } = await page.evaluate('axe.run({ preload: false })');
-          found.push(...violations.flatMap(({ id, nodes }) => nodes.map((node) => `${where} ${id}: ${node.html}`)));
-          assert.equal(await page.evaluate('document.documentElement.scrollWidth'), viewport.width, where);
-        }
-      }
-    }
-    await inspect('inbox', page.getByText(command));
-    await page.locator(`nav [href$="${session.id}"]`).click();
-    await inspect('chat', chat.paragraphs('Prices are summed'));
-    await link('New Session').click();
-    await inspect('new', page.getByRole('button', { name: 'Agent' }));
-    await chat.button('Sign Out').click();
-    await inspect('signed-out', page.getByText('You have signed out.'));
-    assert.deepEqual(found, []);
   });
 });

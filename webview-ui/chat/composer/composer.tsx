@@ -141,6 +141,7 @@ function PromptBox() {
       <textarea
         ref={box}
         aria-label="Prompt"
+        data-focus-home
         aria-autocomplete="list"
         aria-controls={isListed ? listId : undefined}
         aria-activedescendant={isListed ? `${listId}-${active}` : undefined}

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from 'preact';
-import { useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { plainChoice, type Answer, type PermissionRequest, type Request } from '../../../src/core/requests';
 import { undisguised } from '../../../src/core/undisguised';
 import { Button, IconButton } from '../../shared/button';
@@ -9,6 +9,7 @@ import { Link } from '../markdown/link';
 import { isWebAddress } from '../markdown/targets';
 import { ToolBody } from '../tools/tool-body';
 import { shortTitle } from '../tools/tool-card';
+import { spokenSubject } from './announcer';
 import { RequestForm } from './request-form';
 
 const ICONS = { permission: 'shield', form: 'question', url: 'link-external' };
@@ -33,6 +34,7 @@ function Permission({ request, answer }: CardProps<PermissionRequest>) {
         {choices.map((choice) => (
           <Button
             kind={choice === usual ? 'primary' : 'secondary'}
+            aria-description={spokenSubject(request, chat.get('cwd'))}
             onClick={() => answer({ kind: 'choice', choiceId: choice.id })}
           >
             {choice.name}
@@ -75,6 +77,12 @@ function UrlRequest({ request: { url }, answer }: CardProps<{ url: string }>) {
   );
 }
 
+/** Some agents call a command by its own text, which the card shows anyway. */
+function headingOf(request: Request, cwd: string): string {
+  const repeats = request.kind === 'permission' && request.title === request.tool?.command;
+  return repeats ? 'Run this command?' : undisguised(shortTitle(request.title, cwd));
+}
+
 function RequestCard({ request, hidden, pager }: { request: Request; hidden: boolean; pager: ComponentChildren }) {
   const chat = useChat();
   const card = useRef<HTMLDivElement>(null);
@@ -106,7 +114,7 @@ function RequestCard({ request, hidden, pager }: { request: Request; hidden: boo
         <Icon name={ICONS[request.kind]} />
         <div class="request-title" tabIndex={0}>
           {asker && <span class="muted">{asker.title}: </span>}
-          <strong>{undisguised(shortTitle(request.title, chat.get('cwd')))}</strong>
+          <strong>{headingOf(request, chat.get('cwd'))}</strong>
         </div>
         {pager}
       </div>
@@ -125,19 +133,26 @@ export function Requests() {
   const [chosen, setChosen] = useState<string>();
   const found = requests.findIndex(({ id }) => id === chosen);
   const at = Math.max(0, found);
-  const turn = (by: number) => setChosen(requests.at((at + by) % requests.length)?.id);
+  // Each card has its own arrows, so the keyboard moves to the new card's.
+  const [back, forth] = [useRef<HTMLButtonElement>(null), useRef<HTMLButtonElement>(null)];
+  const pressed = useRef(forth);
+  useLayoutEffect(() => void (chosen && pressed.current.current?.focus()), [chosen]);
+  function turn(by: number) {
+    pressed.current = by < 0 ? back : forth;
+    setChosen(requests.at((at + by) % requests.length)?.id);
+  }
   const pager = requests.length > 1 && (
     <span class="pager">
-      <IconButton icon="chevron-left" label="Previous Request" onClick={() => turn(-1)} />
+      <IconButton ref={back} icon="chevron-left" label="Previous Request" onClick={() => turn(-1)} />
       <span class="tag">{`${at + 1} of ${requests.length}`}</span>
-      <IconButton icon="chevron-right" label="Next Request" onClick={() => turn(1)} />
+      <IconButton ref={forth} icon="chevron-right" label="Next Request" onClick={() => turn(1)} />
     </span>
   );
   // A form that is paged away stays in the page, with what has been typed into it.
   return requests.map(
     (request, position) =>
       (position === at || request.kind === 'form') && (
-        <RequestCard key={request.id} request={request} hidden={position !== at} pager={pager} />
+        <RequestCard key={request.id} request={request} hidden={position !== at} pager={position === at && pager} />
       ),
   );
 }

@@ -1,10 +1,10 @@
-import { useRef } from 'preact/hooks';
 import { STATUS_WORDS, valueNameOf, type QuotaMeter } from '../../../src/core/state';
 import { IconButton } from '../../shared/button';
 import { Icon } from '../../shared/icon';
 import { useChat } from '../context';
 import { compact, moment, money, percent } from '../format';
 import { baseName } from '../markdown/targets';
+import { Announcer } from './announcer';
 import { SessionMenu } from './session-menu';
 
 /** From here on a meter is drawn as a warning. */
@@ -13,7 +13,7 @@ const NEARLY_FULL_PERCENT = 85;
 function Fact({ icon, title, children }: { icon: string; title: string; children: string | undefined }) {
   if (!children) return null;
   return (
-    <span class="fact" title={title}>
+    <span class={`fact fact-${icon}`} title={title}>
       <Icon name={icon} />
       <span class="ellipsis">{children}</span>
     </span>
@@ -76,25 +76,6 @@ function Usage() {
   );
 }
 
-/** Tells a screen reader what it would otherwise miss, since nothing takes the keyboard and the stream is not read out. */
-function Announcer() {
-  const chat = useChat();
-  const status = chat.get('status');
-  const hasWorked = useRef(false);
-  hasWorked.current ||= status === 'working';
-  const name = chat.get('providerName');
-  const waiting = chat.get('requests').length;
-  let words = '';
-  if (waiting) words = `${name} waits for ${waiting > 1 ? `${waiting} answers` : 'an answer'}, above the prompt.`;
-  else if (status === 'failed') words = `${name} ran into a problem.`;
-  else if (status === 'idle' && hasWorked.current) words = `${name} has ended its turn.`;
-  return (
-    <span class="screen-reader-only" aria-live="polite">
-      {words}
-    </span>
-  );
-}
-
 export function StatusRow() {
   const chat = useChat();
   const { name: host, editor } = chat.host.value;
@@ -125,7 +106,7 @@ export function StatusRow() {
       )}
       {editor && <IconButton icon="add" label="New Chat" onClick={() => chat.calls.tell('newChat')} />}
       <SessionMenu />
-      <Announcer />
+      <Announcer key={chat.get('id')} />
     </div>
   );
 }

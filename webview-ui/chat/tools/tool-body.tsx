@@ -29,6 +29,7 @@ export function ToolBody({ tool, source, sought }: Props) {
   const diffed = new Set(content.map((part) => part.kind === 'diff' && part.path));
   const places = locations.filter(({ path }) => !diffed.has(path)).slice(0, MAX_LOCATIONS);
   const repeatsDiff = content.some(({ kind }) => kind === 'diff') && !sought;
+  const repeatsFolder = !sought && input === JSON.stringify({ cwd: chat.get('cwd') }, null, 2);
   return (
     <div class="tool-body" aria-busy={deferred}>
       {command && <pre class="output command">{undisguised(command)}</pre>}
@@ -40,7 +41,7 @@ export function ToolBody({ tool, source, sought }: Props) {
           })}
         </div>
       )}
-      {input && !repeatsDiff && <Output text={input} />}
+      {input && !repeatsDiff && !repeatsFolder && <Output text={input} />}
       {content.map((part) =>
         part.kind === 'diff' ? (
           <DiffView diff={part} source={source} deferred={deferred} sought={sought} />

@@ -51,6 +51,7 @@ export function UserMessage({ index, item, open }: RowProps<UserItem>) {
   return (
     <>
       <h2 class="screen-reader-only" aria-label="You said" />
+      <Bubble prompt={whole} whole={open} busy={open && whole.deferred} />
       <div class="prompt-actions">
         <CopyButton label="Copy Prompt" text={() => chat.promptText(index, item)} />
         {beginsTurn && chat.can('forkAt') && (
@@ -60,7 +61,6 @@ export function UserMessage({ index, item, open }: RowProps<UserItem>) {
           <IconButton icon="discard" label="Rewind" onClick={() => chat.run('rewind', index)} />
         )}
       </div>
-      <Bubble prompt={whole} whole={open} busy={open && whole.deferred} />
       {item.steered && <span class="prompt-note">Sent into the running turn</span>}
       {isLong(item.text) && (
         <span class="prompt-note">
@@ -69,6 +69,7 @@ export function UserMessage({ index, item, open }: RowProps<UserItem>) {
           </Button>
         </span>
       )}
+      {beginsTurn && <h2 class="screen-reader-only" aria-label={`${chat.get('providerName')} said`} />}
     </>
   );
 }

@@ -45,7 +45,10 @@ export function Welcome() {
     <div class="welcome">
       <Icon name="comment-discussion" />
       <h2>{chat.get('providerName')}</h2>
-      <div class="muted">Ask a question or describe a change in {baseName(chat.get('cwd'))}.</div>
+      <div class="muted">
+        Ask a question, or describe a change to the folder{' '}
+        <strong title={chat.get('cwd')}>{baseName(chat.get('cwd'))}</strong>.
+      </div>
       <div class="chips">
         {commands.map(({ name, description }) => (
           <Button class="pill" kind="quiet" title={description} onClick={() => start(name)}>

@@ -1,10 +1,13 @@
 import { signal } from '@preact/signals';
+import { usesScreenReader } from '../../shared/screen-reader';
 
 /** Assumed for a row that has never been drawn. */
 const UNKNOWN_ROW_PX = 80;
 /** Drawn beyond the edges: enough for a turn of the wheel, and less while the view only follows the stream. */
 const READING_MARGIN_PX = 700;
 const FOLLOWING_MARGIN_PX = 150;
+/** A screen reader can jump only to what is drawn, so it gets the last several turns. */
+const SCREEN_READER_MARGIN_PX = 10_000;
 /** Scrolling down to this near the end follows again. */
 const NEAR_END_PX = 6;
 
@@ -131,19 +134,19 @@ export class Viewport {
 
   private wanted(): { start: number; end: number } {
     const { rows, anchor } = this;
-    if (this.following.peek()) {
-      return { start: this.reach(rows.length, -1, this.height + FOLLOWING_MARGIN_PX), end: rows.length };
-    }
+    const following = this.following.peek();
+    const margin = usesScreenReader() ? SCREEN_READER_MARGIN_PX : following ? FOLLOWING_MARGIN_PX : READING_MARGIN_PX;
+    if (following) return { start: this.reach(rows.length, -1, this.height + margin), end: rows.length };
     const found = rows[anchor.position] === anchor.index ? anchor.position : rows.indexOf(anchor.index);
     const position = found < 0 ? Math.min(anchor.position, rows.length) : found;
     const offset = anchor.top - this.top;
-    if (Math.abs(offset) > this.height + (this.heights.get(anchor.index) ?? 0) + READING_MARGIN_PX) {
+    if (Math.abs(offset) > this.height + (this.heights.get(anchor.index) ?? 0) + margin) {
       // Scrolled far since the anchor was picked: `settle` picks another.
       return { start: Math.min(this.span.start, rows.length), end: Math.min(this.span.end, rows.length) };
     }
     return {
-      start: this.reach(position, -1, offset + READING_MARGIN_PX),
-      end: this.reach(position, 1, this.height - offset + READING_MARGIN_PX),
+      start: this.reach(position, -1, offset + margin),
+      end: this.reach(position, 1, this.height - offset + margin),
     };
   }
 
