@@ -59,7 +59,7 @@ export default defineConfig(
       ],
     },
   },
-  { files: ['src/**/*.ts'], ignores: ['src/editor/sessions/session-commands.ts'], rules: sinksOutside() },
+  { files: ['src/**/*.ts'], rules: sinksOutside() },
   ...Object.keys(MARKUP_SINKS).map((files) => ({ files: [files], rules: sinksOutside(files) })),
   {
     files: ['webview-ui/**/*.{ts,tsx}'],

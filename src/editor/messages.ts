@@ -4,8 +4,6 @@ import { messageOf, type Notice } from '../core/notice';
 import { plain } from '../core/plain';
 import { undisguised } from '../core/undisguised';
 
-export { plain };
-
 type Severity = Notice['severity'];
 type Button = string | vscode.MessageItem;
 

@@ -39,6 +39,8 @@ export interface WorktreesParts {
   root: string;
   buffers: Buffers;
   snapshotsOf(realFolder: string): Snapshots;
+  /** The folder is gone, and its list of files need not stay in memory. */
+  forget?(realFolder: string): void;
   willWrite(folder: string, paths: string[]): Promise<unknown>;
 }
 
@@ -146,6 +148,7 @@ export class Worktrees {
     await this.parts.snapshotsOf(path).idle();
     await git(['worktree', 'remove', '--force', path], { cwd: main });
     await remove(this.storeOf({ path }).path);
+    this.parts.forget?.(path);
     return (await git(['branch', '--delete', branch], { cwd: main, accept: [1] })).code === 0;
   }
 

@@ -4,6 +4,7 @@ import { describeRule, type Rule } from '../../core/rules';
 import { suggestRules } from '../../core/rules-suggest';
 import { decide, subjectOf } from '../../sessions/review/apply-rules';
 import type { Session } from '../../sessions/session';
+import type { Editor } from '../editor';
 import { pick } from '../messages';
 import { rulesSetting } from './names';
 
@@ -13,7 +14,7 @@ export async function editRules(): Promise<void> {
 }
 
 /** Offers rules that fit a request, saves the one that is picked, and lets it answer. */
-export async function createRule(session: Session, requestId: string): Promise<void> {
+export async function createRule({ catalog }: Editor, session: Session, requestId: string): Promise<void> {
   const { requests, cwd, folder, providerId, providerName } = session.state;
   const request = requests.find(({ id }) => id === requestId);
   if (request?.kind !== 'permission') throw new Failure('That request is no longer open.');
@@ -45,6 +46,6 @@ export async function createRule(session: Session, requestId: string): Promise<v
   await vscode.workspace.getConfiguration('muster').update('rules', rules, vscode.ConfigurationTarget.Global);
 
   const current = session.state.requests.find(({ id }) => id === requestId);
-  const decision = current?.kind === 'permission' && (await decide(session, current, rules));
+  const decision = current?.kind === 'permission' && (await decide(session, current, rules, catalog));
   if (decision) await session.answer(requestId, { kind: 'choice', choiceId: decision.choice.id });
 }

@@ -166,7 +166,7 @@ export function createReviewUi(
         await rewindTo(await reviews.of(session), index);
       },
       redo: async (session) => (checkTrusted(), redo(await reviews.of(session))),
-      'create-rule': createRule,
+      'create-rule': (session, requestId) => createRule(editor, session, requestId),
       'edit-rules': editRules,
       'hand-off': async (session) => handOff(await reviews.of(session)),
     },

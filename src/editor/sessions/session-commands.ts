@@ -3,22 +3,22 @@ import { titleOf, type SessionSummary } from '../../core/state';
 import type { Session } from '../../sessions/session';
 import { addCommand } from '../commands';
 import type { Editor } from '../editor';
-import { plain } from '../messages';
+import { ask, askText, inform } from '../messages';
 import { checkTrusted, chooseFolder, defaultProvider } from '../workspace';
 import { pickSession, sessionFor } from './pick-session';
 
-/** With `ask`, the user picks the agent even if there is a default. */
-export async function newChat(editor: Editor, ask = false, providerId?: string): Promise<Session | undefined> {
+/** With `picks`, the user picks the agent even if there is a default. */
+export async function newChat(editor: Editor, picks = false, providerId?: string): Promise<Session | undefined> {
   checkTrusted();
   const cwd = await chooseFolder();
   if (!cwd) return undefined;
-  if (!ask) providerId ??= defaultProvider(cwd);
+  if (!picks) providerId ??= defaultProvider(cwd);
   providerId ??= await (await import('../providers/pick-provider')).pickProvider(editor, 'chat');
   return providerId ? editor.views.showNew({ providerId, cwd }) : undefined;
 }
 
 export async function renameSession({ sessions }: Editor, session: SessionSummary): Promise<void> {
-  const name = await vscode.window.showInputBox({
+  const name = await askText({
     title: 'Rename Session',
     value: titleOf(session),
     prompt: 'An empty name brings back its own title.',
@@ -28,24 +28,16 @@ export async function renameSession({ sessions }: Editor, session: SessionSummar
 
 export async function deleteSession({ sessions }: Editor, session: SessionSummary): Promise<void> {
   const detail = 'Its transcript and its snapshots are erased. Your files stay as they are.';
-  if (!(await vscode.window.showWarningMessage(`Delete "${titleOf(session)}"?`, { modal: true, detail }, 'Delete')))
-    return;
+  if (!(await ask('warning', `Delete "${titleOf(session)}"?`, detail, 'Delete'))) return;
   if (await sessions.delete(session.id)) return;
-  void vscode.window.showInformationMessage(
-    plain(`The session is deleted from Muster. ${session.providerName} keeps its own copy.`),
-  );
+  inform(`The session is deleted from Muster. ${session.providerName} keeps its own copy.`);
 }
 
 async function closeSession({ sessions }: Editor, session: Session): Promise<void> {
   const { inTurn, foreign } = session.state;
   const question = `"${titleOf(session.state)}" is still working. Stop and close it?`;
   const detail = 'You can open it again from the history.';
-  if (
-    inTurn &&
-    !foreign &&
-    !(await vscode.window.showWarningMessage(question, { modal: true, detail }, 'Stop and Close'))
-  )
-    return;
+  if (inTurn && !foreign && !(await ask('warning', question, detail, 'Stop and Close'))) return;
   await sessions.close(session);
 }
 

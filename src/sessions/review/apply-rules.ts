@@ -2,10 +2,11 @@ import { homedir } from 'node:os';
 import { resolve, sep } from 'node:path';
 import type { ToolCall } from '../../core/items';
 import type { Notice } from '../../core/notice';
+import type { ProviderDirectory } from '../../core/providers';
 import { plainChoice, type PermissionRequest } from '../../core/requests';
 import { describeRule, judge, readRules, type Rule, type Subject } from '../../core/rules';
 import { parseCommand } from '../../core/rules-command';
-import { bypassesChecks, unaskingOption, type KnownModes } from '../../core/rules-modes';
+import { bypassesChecks, unaskingOption } from '../../core/rules-modes';
 import { valueNameOf } from '../../core/state';
 import { folderKey } from '../../system/folder-key';
 import { expandHome, isInside, isOnOtherShare } from '../../system/paths';
@@ -14,17 +15,21 @@ import type { RuleDecision } from '../observer';
 import type { Session } from '../session';
 import { pathsOf } from './tool-paths';
 
+type Providers = Pick<ProviderDirectory, 'find'>;
+
 const EDIT_RULES = { label: 'Edit Rules', name: 'edit-rules' };
 
 const forward = (path: string): string => path.replaceAll(sep, '/');
 
 /** Those for this session's provider and folder. A worktree has the rules of its main folder. */
-async function rulesFor({ state }: Session, rules: Rule[]): Promise<Rule[]> {
+async function rulesFor({ state }: Session, rules: Rule[], providers: Providers): Promise<Rule[]> {
   const folders = [state.folder, await folderKey(state.cwd)];
   const apply = async ({ provider, folder }: Rule) => {
     const scope = folder && (await folderKey(expandHome(folder)));
     const here = !scope || folders.some((own) => isInside(scope, own));
-    return here && (!provider || provider === state.providerId.toLowerCase());
+    const isNamed = async (name: string) =>
+      name === state.providerId.toLowerCase() || (await providers.find(name))?.id === state.providerId;
+    return here && (!provider || isNamed(provider));
   };
   const applying = await Promise.all(rules.map(apply));
   return rules.filter((_, index) => applying[index]);
@@ -67,10 +72,11 @@ export async function decide(
   session: Session,
   request: PermissionRequest,
   setting: unknown,
+  providers: Providers,
 ): Promise<RuleDecision | undefined> {
   const { rules, problems } = readRules(setting);
   if (!request.tool) return undefined;
-  const verdict = judge(await rulesFor(session, rules), await subjectOf(request.tool, session.state.cwd));
+  const verdict = judge(await rulesFor(session, rules, providers), await subjectOf(request.tool, session.state.cwd));
   // The rule that cannot be read may be the one that would have denied this.
   if (verdict.action === 'ask' || (verdict.action === 'allow' && problems.length > 0)) return undefined;
   const choice = plainChoice(request, verdict.action === 'allow' ? 'allow' : 'reject');
@@ -81,18 +87,19 @@ export async function decide(
 export async function rulesWarning(
   session: Session,
   setting: unknown,
-  modes?: KnownModes,
+  providers: Providers,
 ): Promise<Notice | undefined> {
   const { rules, problems } = readRules(setting);
   if (problems.length > 0) {
     const detail = `${problems.join(' ')} Until that is mended, no rule allows anything.`;
     return { severity: 'warning', title: 'The setting muster.rules has a mistake.', detail, actions: [EDIT_RULES] };
   }
-  if (!(await rulesFor(session, rules)).some(({ action }) => action === 'deny')) return undefined;
+  if (!(await rulesFor(session, rules, providers)).some(({ action }) => action === 'deny')) return undefined;
   if (session.state.way !== 'chat') {
     const detail = `Muster cannot see which mode ${session.state.providerName} is in, and rules see only what it asks about.`;
     return { severity: 'warning', title: 'Your deny rules may not be in force.', detail };
   }
+  const modes = (await providers.find(session.state.providerId))?.modes;
   const option = unaskingOption(session.state.options, modes);
   if (!option) return undefined;
   const mode = option.category === 'mode' ? `In the mode ${valueNameOf(option)}` : `With ${option.name} on`;

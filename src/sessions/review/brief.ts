@@ -2,6 +2,7 @@ import type { Item } from '../../core/items';
 import { isRewound, type Plan } from '../../core/state';
 import { kindOf } from '../../review/content';
 import { joinTurns } from '../../review/review';
+import { pathInPrompt, quotedOn } from './prompt-text';
 import type { SessionReview } from './session-review';
 
 /** The parts add up to about 4,000 tokens: enough to carry on from, and short enough for the user to read first. */
@@ -33,7 +34,7 @@ function recentTurns(items: Item[], agent: string): string {
   const kept: string[] = [];
   let room = RECENT_CHARS;
   for (const { speaker, text } of messages.toReversed()) {
-    const said = `**${speaker}:** ${shortened(text, MESSAGE_CHARS)}`;
+    const said = `**${speaker}:** ${quotedOn(shortened(text, MESSAGE_CHARS))}`;
     if ((room -= said.length + 2) < 0) break;
     kept.unshift(said);
   }
@@ -41,11 +42,11 @@ function recentTurns(items: Item[], agent: string): string {
 }
 
 const planInWords = ({ entries = [], markdown }: Plan): string =>
-  markdown ??
+  (markdown && `> ${quotedOn(markdown)}`) ??
   entries
     .map(
       ({ text, status }) =>
-        `- [${status === 'completed' ? 'x' : ' '}] ${text}${status === 'in_progress' ? ' (begun)' : ''}`,
+        `- [${status === 'completed' ? 'x' : ' '}] ${quotedOn(text)}${status === 'in_progress' ? ' (begun)' : ''}`,
     )
     .join('\n');
 
@@ -62,7 +63,10 @@ export async function briefOf({ session, review }: SessionReview): Promise<strin
   const sections = {
     Goal: goal?.kind === 'user' ? shortened(goal.text, GOAL_CHARS) : '',
     Plan: shortened(plans.map(planInWords).join('\n\n'), PLAN_CHARS),
-    'Files changed so far': shortened(files.map((file) => `- ${file.path} (${kindOf(file)})`).join('\n'), FILES_CHARS),
+    'Files changed so far': shortened(
+      files.map((file) => `- ${pathInPrompt(file.path)} (${kindOf(file)})`).join('\n'),
+      FILES_CHARS,
+    ),
     'Recent turns': recentTurns(recent, providerName.slice(0, 100)),
   };
   return [

@@ -1,3 +1,5 @@
+import { pathInPrompt } from './prompt-text';
+
 /** The agent can read the rest in the file. */
 const QUOTED_LINES = 12;
 const QUOTED_CHARS = 1500;
@@ -17,9 +19,14 @@ export function commentsPrompt(comments: ReviewComment[]): string {
   const parts = ordered.map(({ path, line, lastLine, quote, text }) => {
     const quoted = quote
       .slice(0, QUOTED_CHARS)
-      .split(/\r?\n/, QUOTED_LINES)
+      .split(/\r\n?|\n/, QUOTED_LINES)
       .map((each) => `> ${each}`);
-    return [`${path}:${line + 1}${lastLine > line ? `-${lastLine + 1}` : ''}`, ...quoted, '', text.trim()].join('\n');
+    return [
+      `${pathInPrompt(path)}:${line + 1}${lastLine > line ? `-${lastLine + 1}` : ''}`,
+      ...quoted,
+      '',
+      text.trim(),
+    ].join('\n');
   });
   return ['I have reviewed your changes. Please address these comments.', ...parts].join('\n\n');
 }

@@ -49,6 +49,7 @@ export class Reviews {
       root: join(home, 'worktrees'),
       buffers,
       snapshotsOf: (folder) => this.snapshotsOf(folder),
+      forget: (folder) => this.folders.delete(folder),
       willWrite: (folder, paths) => this.claimForUser(folder, paths),
     });
     sessions.onRemoved((session) => this.release(session));

@@ -31,7 +31,7 @@ export class RulesObserver implements SessionObserver {
 
   async optionChosen({ state }: Session, id: string): Promise<void> {
     const option = state.options.find((offered) => offered.id === id);
-    if (!option || bypassesChecks(option, await this.modesOf(state))) return;
+    if (!option || bypassesChecks(option, (await this.ports.providers.find(state.providerId))?.modes)) return;
     const others = this.optionsFor(state.providerId).filter((known) => known.id !== id);
     const { category, value } = option;
     this.ports.memory.update(`options:${state.providerId}`, [...others, { id, category, value }]);
@@ -40,7 +40,7 @@ export class RulesObserver implements SessionObserver {
   readonly decide: SessionObserver['decide'] = async (session, request) => {
     if (!this.hasRules) return undefined;
     this.check(session);
-    return (await import('./apply-rules')).decide(session, request, this.ports.setting());
+    return (await import('./apply-rules')).decide(session, request, this.ports.setting(), this.ports.providers);
   };
 
   readonly event: SessionObserver['event'] = (session, event) => {
@@ -58,14 +58,11 @@ export class RulesObserver implements SessionObserver {
     return Array.isArray(setting) ? setting.length > 0 : setting != null;
   }
 
-  private async modesOf({ providerId }: Session['state']) {
-    return (await this.ports.providers.find(providerId))?.modes;
-  }
-
   private async warn(session: Session): Promise<void> {
     const { options } = session.state;
-    const [{ rulesWarning }, modes] = await Promise.all([import('./apply-rules'), this.modesOf(session.state)]);
-    const notice = await rulesWarning(session, this.ports.setting(), modes);
+    const notice = await (
+      await import('./apply-rules')
+    ).rulesWarning(session, this.ports.setting(), this.ports.providers);
     if (options !== session.state.options) return this.warn(session);
     if (this.warned.get(session) === notice?.detail) return;
     this.warned.set(session, notice?.detail);

@@ -6,6 +6,7 @@ import type { HunkRef } from '../../review/pending';
 import type { Review } from '../../review/review';
 import { rewind, tellAgent, unrewind, type Rewind } from '../rewind';
 import type { Session } from '../session';
+import { pathInPrompt } from './prompt-text';
 import { UNDONE_BANNER, type Turns } from './turns';
 
 /** Items read at a time while looking back for a prompt. */
@@ -26,7 +27,7 @@ export const countFiles = (count: number): string => `${count} ${count === 1 ? '
 
 function named(paths: string[]): string {
   const more = paths.length - NAMED_FILES;
-  return paths.slice(0, NAMED_FILES).join(', ') + (more > 0 ? ` and ${more} more` : '');
+  return paths.slice(0, NAMED_FILES).map(pathInPrompt).join(', ') + (more > 0 ? ` and ${more} more` : '');
 }
 
 function filesInWords({ changed, conflicts }: Outcome): string {

@@ -117,11 +117,18 @@ describe('rules in sessions', () => {
     await warned(undefined);
   });
 
-  it('goes by what a provider says of its modes, and not by their words', async () => {
-    rules = [{ action: 'deny', command: 'rm' }];
+  it('knows a provider by its alias, and goes by what it says of its modes, not by their words', async () => {
+    rules = [{ action: 'deny', command: 'rm', provider: 'Franky' }];
     const { command, args } = window.agent.entry;
     const modes = { default: 'may-act', auto: 'bypasses', yolo: 'asks' };
-    const manifest = { type: 'frank', name: 'Frank', category: 'acp', spawn: { command, args }, modes };
+    const manifest = {
+      type: 'frank',
+      name: 'Frank',
+      aliases: ['franky'],
+      category: 'acp',
+      spawn: { command, args },
+      modes,
+    };
     writeFiles(window.catalog.options.home, { 'providers/acp/frank/provider.json': manifest });
     await window.catalog.reload();
     const session = await window.chat({ providerId: 'frank' });
@@ -132,6 +139,7 @@ describe('rules in sessions', () => {
     await session.setOption('mode', 'auto');
     await warned('Your deny rules are not in force.');
     assert.equal((await window.chat({ providerId: 'frank' })).state.options[0].value, 'yolo');
+    assert.equal(await (await asking('frank')).outcomeOf(running('rm x')), 'reject');
   });
 
   it('follows a `cd` to the files that a command names', async () => {
