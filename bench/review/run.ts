@@ -1,51 +1,23 @@
 // What a snapshot costs beside `git status` in a large repository, and what it costs in a small folder.
-import { execFileSync } from 'node:child_process';
-import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
+import { appendFileSync, writeFileSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { storeFor } from '../../src/review/object-store';
 import { Snapshots } from '../../src/review/snapshots';
 import { git } from '../../src/system/git';
 import { useWatchdog } from '../../src/system/processes';
 import { median, timed } from '../figures';
+import { pathOf, repository } from '../repository';
 import { builtEntry } from '../../test/support/built';
 import { tempFolder } from '../../test/support/temp';
 
 const TARGET_RATIO = 1.5;
-const FILES_PER_FOLDER = 20;
-/** Git reads again any file that is as new as its index, and counts in seconds. */
-const SETTLE_MS = 1100;
 
 const { values } = parseArgs({
   options: { files: { type: 'string', default: '50000' }, runs: { type: 'string', default: '15' } },
 });
 const runs = Number(values.runs);
-
-const pathOf = (index: number) => {
-  const folder = Math.floor(index / FILES_PER_FOLDER);
-  return `package-${folder % 50}/module-${folder}/file-${index}.ts`;
-};
-
-async function repository(files: number): Promise<string> {
-  const folder = tempFolder({ '.gitignore': 'node_modules/\n*.log\n' });
-  for (let index = 0; index < files; index++) {
-    if (index % FILES_PER_FOLDER === 0) mkdirSync(join(folder, pathOf(index), '..'), { recursive: true });
-    writeFileSync(join(folder, pathOf(index)), `export const value${index} = ${index};\n`.repeat(30));
-  }
-  await sleep(SETTLE_MS);
-  const identity = ['-c', 'user.name=Bench', '-c', 'user.email=bench@example.invalid', '-c', 'gc.auto=0'];
-  for (const args of [
-    ['init', '-q'],
-    ['add', '-A'],
-    ['commit', '-qm', 'Start'],
-    ['repack', '-adq', '--window=0'],
-  ]) {
-    execFileSync('git', [...identity, ...args], { cwd: folder });
-  }
-  return folder;
-}
 
 /** `git status` and a snapshot take turns, each after the same change. */
 async function compare(snapshots: Snapshots, change: (run: number) => void) {

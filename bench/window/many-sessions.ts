@@ -1,8 +1,6 @@
-// What sessions cost beside the one in view: while they stream, while they rest, and as they grow.
-import { readFileSync } from 'node:fs';
+// What sessions cost beside the one in view: while they stream, and while they rest.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Chat, newChat } from '../../test/support/chat';
-import { until } from '../../test/support/until';
 import type { Workbench } from '../../test/support/workbench';
 import { cpuMs, median } from '../figures';
 
@@ -10,7 +8,7 @@ const SESSIONS = 10;
 const SAMPLE_MS = 5000;
 const KEYS = 40;
 /** A fast model that goes on until it is stopped. */
-const ENDLESS = 'paced endless 100000 60';
+export const ENDLESS = 'paced endless 100000 60';
 
 const agentsOf = (workbench: Workbench) =>
   workbench.processes().filter(({ command }) => command.includes('load-agent.js'));
@@ -60,20 +58,4 @@ export async function manySessions(workbench: Workbench) {
   await sleep(SAMPLE_MS);
   const keyAtRestMs = await keyMs(workbench, inView);
   return { oneStreamingCpuMs, tenStreamingCpuMs, keyAtRestMs, keyWhileStreamingMs, agentProcesses };
-}
-
-/** The extension host's resident memory and the browser's heap, after a chat has grown by so many steps. */
-export async function memoryAfter(workbench: Workbench, chat: Chat, steps: number) {
-  for (let done = 0; done < steps; done += 100) {
-    await chat.send(`work s${steps}n${done} 100`);
-    await until('the turn to end', () => chat.paragraphs(`finished s${steps}n${done}`).isVisible());
-  }
-  await sleep(SAMPLE_MS);
-  const browser = await workbench.browser.newCDPSession(workbench.page);
-  await browser.send('HeapProfiler.collectGarbage');
-  const status = readFileSync(`/proc/${workbench.extensionHosts()[0]}/status`, 'utf8');
-  return {
-    hostMB: Number(/VmRSS:\s*(\d+)/.exec(status)?.[1]) / 1000,
-    viewMB: (await browser.send('Runtime.getHeapUsage')).usedSize / 1e6,
-  };
 }

@@ -5,9 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { dist } from '../../scripts/bundle';
 import { COMPOSER } from '../../test/support/chat';
 import type { Workbench } from '../../test/support/workbench';
-import { median } from '../figures';
 
-const OPENINGS = 6;
 const SETTLE_MS = 1500;
 
 /** VS Code's own figure: loading the code and running `activate`. */
@@ -21,8 +19,8 @@ export async function activationMs({ page, runCommand }: Workbench): Promise<num
   return Number(/(\d+)ms/.exec(text)?.[1]);
 }
 
-/** From the click on the command until the composer is in the page: the first time, and the median of the others. */
-export async function openingMs(workbench: Workbench, command: string) {
+/** From the click on the command until the composer is in the page: the first time, and the others. */
+export async function openingMs(workbench: Workbench, command: string, openings: number) {
   const { page, runCommand, frameWith } = workbench;
   // In code-server a webview is a frame of the same origin, so the workbench's page can watch it.
   await page.evaluate(`addEventListener('click', () => {
@@ -38,7 +36,7 @@ export async function openingMs(workbench: Workbench, command: string) {
   const times: number[] = [];
   let scripts: string[] = [];
   let inline = 0;
-  for (let opening = 0; opening < OPENINGS; opening++) {
+  for (let opening = 0; opening < openings; opening++) {
     await runCommand(command);
     await sleep(SETTLE_MS); // Looking for the frame would compete with it for the CPU.
     const frame = await frameWith(COMPOSER);
@@ -53,5 +51,5 @@ export async function openingMs(workbench: Workbench, command: string) {
   const sizes = scripts
     .filter((url) => url.endsWith('.js'))
     .map((url) => statSync(join(dist, 'webview', basename(url))).size);
-  return { first: times[0]!, later: median(times.slice(1)), scriptBytes: sizes.reduce((a, b) => a + b, inline) };
+  return { first: times[0]!, later: times.slice(1), scriptBytes: sizes.reduce((a, b) => a + b, inline) };
 }

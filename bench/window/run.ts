@@ -4,16 +4,29 @@
 import { statSync } from 'node:fs';
 import { main } from '../../scripts/main';
 import { vsixPath } from '../../scripts/paths.mjs';
-import { newChat } from '../../test/support/chat';
+import { shownChat } from '../../test/support/chat';
+import { onlyPorts, openSampleIde, SAMPLE_PROVIDERS } from '../../test/support/ide';
 import { openWorkbench, type Workbench, type WorkbenchOptions } from '../../test/support/workbench';
 import { clients, loadAgent } from '../chat/clients';
-import { cpuSample, manySessions, memoryAfter } from './many-sessions';
+import { median } from '../figures';
+import { repository } from '../repository';
+import { costsOf, type Costs } from './growth';
+import { cpuSample, manySessions } from './many-sessions';
 import { activationMs, openingMs } from './opening';
+
+/** A window opens its first chat only once, so it takes several for a median. */
+const WINDOWS = 5;
+const OPENINGS = 3;
+/** Each grows tenfold in turn, while the others stay. */
+const BASE = { steps: 200, sessions: 2, files: 2000 };
+
+type Opening = Awaited<ReturnType<typeof openingMs>>;
 
 const agent = loadAgent(1);
 const MUSTER: WorkbenchOptions = {
   settings: clients.muster.settings(agent),
   homeFiles: {
+    ...Object.fromEntries(Object.entries(SAMPLE_PROVIDERS).map(([path, file]) => [`.muster/${path}`, file])),
     '.muster/providers/cli/quiet/provider.json': {
       type: 'quiet',
       name: 'Quiet',
@@ -45,51 +58,70 @@ const beside = (figure: number, yardstick: number, target: number) => ({
 const parts = {
   async opening() {
     const floorOptions = { vsix: clients.floor.extension(), settings: clients.floor.settings(agent) };
-    const floor = await inWorkbench(floorOptions, (workbench) => openingMs(workbench, 'Open the Floor'));
-    return inWorkbench(MUSTER, async (workbench) => {
-      const activation = await activationMs(workbench);
-      const muster = await openingMs(workbench, 'Muster: New Chat');
-      return {
-        'activation, ms': under(activation, 30),
-        'first New Chat against floor, ms': beside(muster.first, floor.first, 1.3),
-        'later New Chat against floor, ms': beside(muster.later, floor.later, 1.3),
-        "the chat's first load, KB of script": under(muster.scriptBytes / 1000, 250),
-        'VSIX, MB': under(statSync(vsixPath).size / 1e6, 6),
-      };
-    });
+    const [floor, muster]: [Opening[], (Opening & { activation: number })[]] = [[], []];
+    while (muster.length < WINDOWS) {
+      floor.push(await inWorkbench(floorOptions, (workbench) => openingMs(workbench, 'Open the Floor', OPENINGS)));
+      await inWorkbench(MUSTER, async (workbench) => {
+        const activation = await activationMs(workbench);
+        muster.push({ activation, ...(await openingMs(workbench, 'Muster: New Chat', OPENINGS)) });
+      });
+    }
+    const of = (runs: Opening[], key: keyof Opening) => median(runs.flatMap((run) => run[key]));
+    return {
+      'activation, ms': under(median(muster.map(({ activation }) => activation)), 30),
+      'first New Chat against floor, ms': beside(of(muster, 'first'), of(floor, 'first'), 1.3),
+      'later New Chat against floor, ms': beside(of(muster, 'later'), of(floor, 'later'), 1.3),
+      "the chat's first load, KB of script": under(of(muster, 'scriptBytes') / 1000, 250),
+      'VSIX, MB': under(statSync(vsixPath).size / 1e6, 6),
+    };
   },
 
   async sessions() {
-    const withoutMuster = await inWorkbench({ vsix: false }, async (workbench) => {
-      await workbench.runCommand('Terminal: Create New Terminal in Editor Area');
-      return cpuSample(workbench);
-    });
-    return inWorkbench(MUSTER, async (workbench) => {
-      const many = await manySessions(workbench);
-      await workbench.runCommand('Muster: New Terminal Session');
-      await workbench.pick('Quiet');
-      return {
-        'agent processes for ten chats': under(many.agentProcesses, 2),
-        'a key while ten stream against at rest, ms': beside(many.keyWhileStreamingMs, many.keyAtRestMs, 1.5),
-        'ten streaming against one, CPU ms': beside(many.tenStreamingCpuMs, many.oneStreamingCpuMs, 1.3),
-        'ten idle and a terminal against no Muster, CPU ms': {
-          figure: await cpuSample(workbench),
-          yardstick: withoutMuster,
-        },
-      };
-    });
+    const ide = await openSampleIde();
+    try {
+      await ide.show();
+      const withoutMuster = await inWorkbench({ vsix: false }, async (workbench) => {
+        await workbench.runCommand('Terminal: Create New Terminal in Editor Area');
+        return cpuSample(workbench);
+      });
+      const settings = { ...MUSTER.settings, ...(await onlyPorts({ sample: [ide.port] })) };
+      return await inWorkbench({ ...MUSTER, settings }, async (workbench) => {
+        const many = await manySessions(workbench);
+        await workbench.runCommand('Muster: Attach to IDE');
+        await workbench.pick(/^\s*sample(?!-)/);
+        await workbench.dialog.getByRole('button', { name: 'Continue' }).click();
+        await (await shownChat(workbench, 'Chat 1')).status('idle').waitFor();
+        await workbench.runCommand('Muster: New Terminal Session');
+        await workbench.pick('Quiet');
+        return {
+          'agent processes for ten chats': under(many.agentProcesses, 2),
+          'a key while ten stream against at rest, ms': beside(many.keyWhileStreamingMs, many.keyAtRestMs, 1.5),
+          'ten streaming against one, CPU ms': beside(many.tenStreamingCpuMs, many.oneStreamingCpuMs, 1.3),
+          'ten idle, a terminal and an IDE against no Muster, CPU ms': {
+            figure: await cpuSample(workbench),
+            yardstick: withoutMuster,
+          },
+        };
+      });
+    } finally {
+      await ide.close();
+    }
   },
 
-  growth: () =>
-    inWorkbench(MUSTER, async (workbench) => {
-      const chat = await newChat(workbench);
-      const small = await memoryAfter(workbench, chat, 200);
-      const large = await memoryAfter(workbench, chat, 1800);
-      return {
-        'host after 2,000 steps against 200, MB': beside(large.hostMB, small.hostMB, 1.2),
-        'browser heap after 2,000 steps against 200, MB': beside(large.viewMB, small.viewMB, 1.2),
-      };
-    }),
+  async growth() {
+    const rows: Record<string, ReturnType<typeof beside>> = {};
+    for (const [name, base] of Object.entries(BASE)) {
+      const costs: Costs[] = [];
+      for (const size of [base, base * 10]) {
+        const { files, ...load } = { ...BASE, [name]: size };
+        costs.push(await inWorkbench({ ...MUSTER, folder: await repository(files) }, (it) => costsOf(it, load)));
+      }
+      const [small, large] = costs as [Costs, Costs];
+      for (const cost of Object.keys(small) as (keyof Costs)[])
+        rows[`${base * 10} ${name} against ${base}, ${cost}`] = beside(large[cost], small[cost], 1.2);
+    }
+    return rows;
+  },
 };
 
 main(async () => {

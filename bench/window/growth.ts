@@ -1,0 +1,34 @@
+// What a window costs once it holds so many sessions, and its chat so many steps.
+import { readFileSync } from 'node:fs';
+import { newChat, type Chat } from '../../test/support/chat';
+import type { Workbench } from '../../test/support/workbench';
+import { cpuSample, ENDLESS } from './many-sessions';
+
+const STEPS_PER_TURN = 100;
+
+export type Costs = Awaited<ReturnType<typeof costsOf>>;
+
+async function work(chat: Chat, steps: number): Promise<void> {
+  for (let done = 0; done < steps; done += STEPS_PER_TURN) {
+    await chat.send(`work n${done} ${STEPS_PER_TURN}`);
+    await chat.paragraphs(`finished n${done}`).waitFor();
+    await chat.status('idle').waitFor();
+  }
+}
+
+/** Every session has a tab, and the last is in view. Time per update is the CPU for a stream of a fixed rate. */
+export async function costsOf(workbench: Workbench, { sessions, steps }: { sessions: number; steps: number }) {
+  for (let others = sessions - 1; others > 0; others--) await work(await newChat(workbench), STEPS_PER_TURN);
+  const chat = await newChat(workbench);
+  await work(chat, steps);
+  await chat.send(ENDLESS);
+  const streamCpuMs = await cpuSample(workbench);
+  const browser = await workbench.browser.newCDPSession(workbench.page);
+  await browser.send('HeapProfiler.collectGarbage');
+  const status = readFileSync(`/proc/${workbench.extensionHosts()[0]}/status`, 'utf8');
+  return {
+    hostMB: Number(/VmRSS:\s*(\d+)/.exec(status)?.[1]) / 1000,
+    viewMB: (await browser.send('Runtime.getHeapUsage')).usedSize / 1e6,
+    streamCpuMs,
+  };
+}
