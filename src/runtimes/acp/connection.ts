@@ -12,6 +12,8 @@ export interface Peer {
   onUpdate(notification: SessionNotification): void;
   onNotification(method: string, params: unknown): void;
   onRequest(method: string, params: unknown, signal: AbortSignal): Promise<unknown>;
+  /** A line was too long to read. */
+  onDropped?(): void;
   warn(text: string): void;
   tracing(): boolean;
   trace(text: string): void;
@@ -69,7 +71,10 @@ function joinChunks(first: SessionNotification, next: SessionNotification): bool
  * when the SDK asks for more, an update cannot overtake an answer. Chunks that arrived together go as one.
  */
 async function* readMessages(transport: Transport, peer: Peer): AsyncGenerator<AnyMessage> {
-  const splitter = new LineSplitter(() => peer.warn(`Dropped a line of more than ${MAX_LINE_CHARS} characters.`));
+  const splitter = new LineSplitter(() => {
+    peer.warn(`Dropped a line of more than ${MAX_LINE_CHARS} characters.`);
+    peer.onDropped?.();
+  });
   let held: SessionNotification | undefined;
   const deliver = () => {
     if (held) peer.onUpdate(held);

@@ -60,6 +60,8 @@ export async function startStdio(
     throw new Failure(`${name} could not be started.`, { output: messageOf(error), actions: [RETRY] });
   });
   const { stdin, stdout, stderr } = running.child;
+  // An agent that has closed its input can be told nothing more, not even to stop.
+  stdin.on('error', () => void close());
   const startedAt = Date.now();
 
   const tail: string[] = [];
