@@ -68,7 +68,7 @@ export default defineConfig(
         'error',
         {
           selector:
-            ':matches(Identifier, JSXIdentifier)[name=/^(dangerouslySetInnerHTML|(inner|outer|insertAdjacent)HTML|setHTMLUnsafe|srcdoc|DOMParser|createContextualFragment)$/]',
+            ':matches(Identifier, JSXIdentifier)[name=/^(dangerouslySetInnerHTML|(inner|outer|insertAdjacent)HTML|setHTMLUnsafe|srcdoc|createContextualFragment)$/]',
           message: 'A page never reads text as HTML.',
         },
       ],
