@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import { hasMicromamba, installCodeServer, npm, packagesAreCurrent } from './install.mjs';
 import { codeServer, projectRoot, toolCache } from './paths.mjs';
 
-/** The first Node with `node:sqlite` and `require()` of ES modules behind no flag. */
-const OLDEST_NODE = '22.13.0';
+/** The first Node whose `node:sqlite` has full-text search. */
+const OLDEST_NODE = '22.16.0';
 
 function installPackages() {
   // `npm ci` would empty the folder that a link leads to, which other checkouts share.

@@ -1,5 +1,5 @@
 // `npm start [folder]`: opens VS Code with the extension installed, in a profile of its own.
-import { downloadAndUnzipVSCode, resolveCliPathFromVSCodeExecutablePath } from '@vscode/test-electron';
+import { resolveCliPathFromVSCodeExecutablePath } from '@vscode/test-electron';
 import spawn from 'cross-spawn';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
@@ -12,6 +12,7 @@ import { hasMicromamba, installCodeServer } from './install.mjs';
 import { main } from './main';
 import { codeServer, projectRoot, toolCache, vsixPath } from './paths.mjs';
 import type { CommandLine } from './sandbox';
+import { installDesktop } from './tools';
 import { packageVsix } from './vsix';
 
 const MAC_CODE = '/Applications/Visual Studio Code.app/Contents/Resources/app/bin/code';
@@ -110,6 +111,5 @@ main(async () => {
   const desktop = installedDesktop();
   if (desktop) return openDesktop(desktop, folder);
   if (existsSync(codeServer.script) || hasMicromamba()) return serve(folder);
-  const downloaded = await downloadAndUnzipVSCode({ cachePath: join(toolCache, 'vscode') });
-  openDesktop(resolveCliPathFromVSCodeExecutablePath(downloaded), folder);
+  openDesktop(resolveCliPathFromVSCodeExecutablePath(await installDesktop()), folder);
 });

@@ -10,7 +10,7 @@ import { main } from './main';
 import { projectRoot } from './paths.mjs';
 import { canSandbox, type CommandLine, sandboxed } from './sandbox';
 import { planTests } from './test-plan';
-import { installTestTools } from './tools';
+import { installDesktop, installTestTools } from './tools';
 
 /** Several times what the slowest file takes: only a hang reaches it. */
 const STEP_TIMEOUT_MS = 10 * 60_000;
@@ -89,9 +89,10 @@ async function stage(name: string, lanes: number, jobs: (() => Promise<unknown>)
   seconds.set(name, (performance.now() - started) / 1000);
 }
 
-function setUp(): boolean {
+async function setUp(): Promise<boolean> {
   try {
-    installTestTools();
+    if (process.env.TEST_VSCODE) process.env.TEST_VSCODE = await installDesktop(process.env.TEST_VSCODE);
+    else installTestTools();
     return true;
   } catch (error) {
     fail(`set-up: ${(error as Error).message}`);
@@ -109,8 +110,10 @@ main(async () => {
   const cores = availableParallelism();
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(1));
   process.setMaxListeners(0);
+  // A socket's path holds 103 bytes there, of which the usual temporary folder takes more than half.
+  if (process.platform === 'darwin') process.env.TMPDIR = '/tmp';
 
-  let ready = [...suites.keys()].some((suite) => suite !== 'unit') && setUp();
+  let ready = [...suites.keys()].some((suite) => suite !== 'unit') && (await setUp());
   if (suites.size > 0 && !canSandbox()) console.log('No network namespace can be made here: tests share the network.');
 
   const jobs: (() => Promise<unknown>)[] = [];

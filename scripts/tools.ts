@@ -1,9 +1,9 @@
 // What the tests and benchmarks need beyond the project's packages. Each step is instant once it is done.
-import { copyFileSync, mkdirSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { findChromium, findProgram } from './find-program.mjs';
 import { fromCondaForge, installCodeServer, npm, packagesAreCurrent, run } from './install.mjs';
-import { agentsPrefix, ollamaPath, ollamaPrefix, projectRoot } from './paths.mjs';
+import { agentsPrefix, ollamaPath, ollamaPrefix, projectRoot, toolCache } from './paths.mjs';
 
 function installSystemPackages(): void {
   // `ip` brings up loopback in the tests' network namespace, and `ps` lists what they started.
@@ -37,6 +37,13 @@ function installAgents(): void {
 export function installWorkbench(): void {
   installCodeServer();
   installSystemPackages();
+}
+
+/** The program of a desktop VS Code, given that or a version such as `stable` or `1.105.0`. */
+export async function installDesktop(version = 'stable'): Promise<string> {
+  if (existsSync(version)) return version;
+  const { downloadAndUnzipVSCode } = await import('@vscode/test-electron');
+  return downloadAndUnzipVSCode({ version, cachePath: join(toolCache, 'vscode') });
 }
 
 export function installTestTools(): void {

@@ -16,10 +16,11 @@ jobs:
       matrix:
         include:
           - os: ubuntu-latest
+          # The other suites need code-server from conda-forge.
           - os: macos-latest
-          # conda-forge has no code-server for Windows.
-          - os: windows-latest
             only: lint types unit
+          - os: windows-latest
+            only: lint types portable
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
     steps:
@@ -29,12 +30,38 @@ jobs:
           node-version: 22
           cache: npm
       - uses: mamba-org/setup-micromamba@v2
-        if: runner.os != 'Windows'
+        if: runner.os == 'Linux'
+      - name: Let the tests make namespaces
+        if: runner.os == 'Linux'
+        run: sudo sysctl --ignore --write kernel.apparmor_restrict_unprivileged_userns=0
       - run: npm test -- ${{ matrix.only }}
       - uses: actions/upload-artifact@v4
         if: failure()
         with:
           name: test-results-${{ matrix.os }}
+          path: test-results
+
+  desktop:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, macos-latest, windows-latest]
+        vscode: [1.105.0, stable]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+          cache: npm
+      - run: ${{ runner.os == 'Linux' && 'xvfb-run --auto-servernum' || '' }} npm test test/e2e/smoke.test.ts
+        env:
+          TEST_VSCODE: ${{ matrix.vscode }}
+      - uses: actions/upload-artifact@v4
+        if: failure()
+        with:
+          name: desktop-results-${{ matrix.os }}-${{ matrix.vscode }}
           path: test-results
 
   publish:

@@ -33,6 +33,17 @@ export async function launchBrowser(options: BrowserOptions = {}, dataFolder = t
     // code-server would compress 20 MB of scripts at every start.
     extraHTTPHeaders: { 'accept-encoding': 'identity' },
   });
+  return prepared(context);
+}
+
+/** The window of an Electron app that has opened a debugging port. */
+export async function attachBrowser(port: number): Promise<BrowserContext> {
+  const [context] = (await chromium.connectOverCDP(`http://127.0.0.1:${port}`)).contexts();
+  if (context!.pages().length === 0) await context!.waitForEvent('page');
+  return prepared(context!);
+}
+
+async function prepared(context: BrowserContext): Promise<BrowserContext> {
   context.setDefaultTimeout(ACTION_TIMEOUT_MS);
   // tsx wraps named functions in this helper, also those that a test sends to `evaluate`.
   await context.addInitScript('globalThis.__name = (value) => value');

@@ -1,7 +1,8 @@
 // The world that a program under test sees: a temporary home, and nothing inherited from this machine.
 import { existsSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { quote } from 'shell-quote';
+import { findProgram } from '../../scripts/find-program.mjs';
 import { writeFiles } from './temp';
 
 export { ollamaPath } from '../../scripts/paths.mjs';
@@ -19,11 +20,31 @@ const SYSTEM_TOOLS =
 /** The one folder on PATH. A test installs or removes a program by changing it. */
 export const binFolder = (home: string) => join(home, 'bin');
 
+const isWindows = process.platform === 'win32';
+
+/** What npm writes on Windows, where a link takes an administrator. */
+const shim = (target: string) => `@${/\.[cm]?js$/.test(target) ? `"${process.execPath}" ` : ''}"${target}" %*\r\n`;
+
+function windowsEnvironment(home: string): Record<string, string> {
+  const { SystemRoot = '', ComSpec = '', PATHEXT = '', TEMP = '' } = process.env;
+  const git = findProgram('git');
+  const PATH = [binFolder(home), join(SystemRoot, 'System32'), ...(git ? [dirname(git)] : [])].join(delimiter);
+  // Windows has to find these two under a profile.
+  writeFiles(home, { 'AppData/Local/.keep': '', 'AppData/Roaming/.keep': '' });
+  const profile = {
+    USERPROFILE: home,
+    APPDATA: join(home, 'AppData/Roaming'),
+    LOCALAPPDATA: join(home, 'AppData/Local'),
+  };
+  return { ...profile, HOME: home, PATH, SystemRoot, ComSpec, PATHEXT, TEMP };
+}
+
 export function linkPrograms(home: string, programs: Programs): void {
   mkdirSync(binFolder(home), { recursive: true });
   for (const [name, target] of Object.entries(programs)) {
     rmSync(join(binFolder(home), name), { force: true });
-    symlinkSync(target, join(binFolder(home), name));
+    if (isWindows) writeFiles(binFolder(home), { [`${name}.cmd`]: shim(target) });
+    else symlinkSync(target, join(binFolder(home), name));
   }
 }
 
@@ -34,6 +55,7 @@ export function isolatedEnvironment(home: string, programs: Programs = {}): Reco
     return path ? [[name, path]] : [];
   });
   linkPrograms(home, { ...Object.fromEntries(tools), ...programs });
+  if (isWindows) return windowsEnvironment(home);
   // A login shell reads /etc/profile, which puts the machine's folders on PATH, and then this file.
   // `.bashrc` is left for tests to write.
   writeFiles(home, { '.profile': `export PATH=${quote([binFolder(home)])}\n[ ! -f ~/.bashrc ] || . ~/.bashrc\n` });

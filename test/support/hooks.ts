@@ -6,17 +6,15 @@ import { failureRecorders } from './failure';
 import { tempFolder } from './temp';
 
 /** What a test process keeps of its caller's environment. Switches for tests start with `TEST_`. */
-const KEPT = /^(TEST_\w+|CI|DEBUG|TERM|NO_COLOR|FORCE_COLOR|TMPDIR|TEMP|TMP|SystemRoot|ComSpec|PATHEXT)$/i;
+const KEPT =
+  /^(TEST_\w+|CI|DEBUG|TERM|NO_COLOR|FORCE_COLOR|TMPDIR|TEMP|TMP|SystemRoot|ComSpec|PATHEXT|DISPLAY|XAUTHORITY)$/i;
 
 /** However a test was started, it cannot see the developer's own home, keys or agents. */
 function isolateThisProcess(): void {
   const home = tempFolder();
   const npm = findProgram('npm');
   const env = {
-    // Windows lets only administrators make links, so there PATH stays as it is.
-    ...(process.platform === 'win32'
-      ? { HOME: home, USERPROFILE: home, PATH: process.env.PATH }
-      : isolatedEnvironment(home, { node: process.execPath, ...(npm && { npm }) })),
+    ...isolatedEnvironment(home, { node: process.execPath, ...(npm && { npm }) }),
     XDG_CACHE_HOME: cacheHome,
     CHROMIUM_PATH: findChromium() ?? '',
   };

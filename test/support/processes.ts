@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 
 export interface ProcessRow {
   pid: number;
@@ -21,6 +21,7 @@ export function descendantsOf(ancestor: number): ProcessRow[] {
 
 /** Kills a process that the test started, and everything below it. */
 export function killTree(root: number): void {
+  if (process.platform === 'win32') return void spawnSync('taskkill', ['/pid', String(root), '/t', '/f']);
   for (const pid of [root, ...descendantsOf(root).map((row) => row.pid)]) {
     try {
       process.kill(pid, 'SIGKILL');

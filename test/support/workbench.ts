@@ -1,10 +1,11 @@
-// A real VS Code (code-server in Chromium) with the packaged extension, in a throw-away profile and home.
+// A real VS Code (code-server in Chromium, or a desktop one) with the packaged extension, in a throw-away profile and home.
 import { existsSync, globSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { BrowserContext, Page } from 'playwright-core';
 import { vsixPath } from '../../scripts/paths.mjs';
-import { type BrowserOptions, launchBrowser } from './browser';
+import { attachBrowser, type BrowserOptions, launchBrowser } from './browser';
 import { installExtensions, startServer } from './code-server';
+import { DESKTOP_SETTINGS, desktopProgram, startDesktop } from './desktop';
 import { isolatedEnvironment, type Programs } from './environment';
 import { failureRecorders } from './failure';
 import { descendantsOf } from './processes';
@@ -88,16 +89,29 @@ export async function openWorkbench(options: WorkbenchOptions = {}) {
   }
   updateSettings({
     ...QUIET_SETTINGS,
+    ...(desktopProgram && DESKTOP_SETTINGS),
     'security.workspace.trust.startupPrompt': 'never',
     'workbench.colorTheme': THEMES[options.theme ?? 'dark'],
     ...options.settings,
   });
 
-  // The browser keeps a window's state by origin, so a profile keeps its port.
-  const serverStart = installExtensions(profile, [...(vsix ? [vsix] : []), ...(options.extensions ?? [])]).then(() =>
-    startServer(profile, { env, builtIns, port: lastRun.port ?? 0, workspaceTrust: restricted, proxy: options.proxy }),
-  );
-  const browserStart = launchBrowser(options, join(profile, 'browser'));
+  const extensions = [...(vsix ? [vsix] : []), ...(options.extensions ?? [])];
+  const isPacked = (path: string) => path.endsWith('.vsix');
+  const common = { env, workspaceTrust: restricted };
+  const serverStart = desktopProgram
+    ? installExtensions(
+        profile,
+        extensions.filter((path) => !isPacked(path)),
+      ).then(() =>
+        startDesktop(desktopProgram, profile, { ...common, folder, extensions: extensions.filter(isPacked) }),
+      )
+    : // The browser keeps a window's state by origin, so a profile keeps its port.
+      installExtensions(profile, extensions).then(() =>
+        startServer(profile, { ...common, builtIns, port: lastRun.port ?? 0, proxy: options.proxy }),
+      );
+  const browserStart = desktopProgram
+    ? serverStart.then(({ port }) => attachBrowser(port))
+    : launchBrowser(options, join(profile, 'browser'));
 
   const otherBrowsers: BrowserContext[] = [];
 
@@ -134,7 +148,7 @@ export async function openWorkbench(options: WorkbenchOptions = {}) {
 
     const show = async (page: Page, path: string): Promise<Window> => {
       const query = new URLSearchParams({ [path.endsWith('.code-workspace') ? 'workspace' : 'folder']: path });
-      await page.goto(`${url}/?${query}`, { waitUntil: 'commit' });
+      if (!desktopProgram) await page.goto(`${url}/?${query}`, { waitUntil: 'commit' });
       const window = driveWindow(page);
       await window.ready();
       return window;
@@ -171,6 +185,7 @@ export async function openWorkbench(options: WorkbenchOptions = {}) {
       },
       /** Another window, with an extension host of its own and the same home. */
       async openWindow(path = folder): Promise<Window> {
+        if (desktopProgram) throw new Error('A second window needs code-server.');
         // As a second page of one browser, it can leave VS Code's webviews waiting for their service worker for good.
         const other = await launchBrowser(options, tempFolder());
         otherBrowsers.push(other);
@@ -179,6 +194,7 @@ export async function openWorkbench(options: WorkbenchOptions = {}) {
       close,
       /** Closes as a user does, so that the profile remembers the open editors. `close` does not wait for that. */
       async quit(): Promise<void> {
+        if (desktopProgram) throw new Error('Quitting and starting again needs code-server.');
         for (const page of browser.pages()) {
           // In a browser, VS Code waits for its state to be saved only before a reload.
           await page.route(`${url}/?*`, (route) => route.fulfill({ contentType: 'text/html', body: '' }));

@@ -1,12 +1,14 @@
 import * as vscode from 'vscode';
 import { plain } from '../../core/plain';
+import { consoleLine } from '../../system/console-line';
 
 /** Runs a program that needs the user's keyboard. Resolves to its exit code, or to nothing if the user closed it. */
 export function runInTerminal(
   name: string,
-  [shellPath, ...shellArgs]: string[],
-  options: Pick<vscode.TerminalOptions, 'cwd' | 'env' | 'strictEnv'> = {},
+  [command = '', ...args]: string[],
+  options: { cwd?: string; env?: Record<string, string>; strictEnv?: boolean } = {},
 ): Promise<number | undefined> {
+  const [shellPath, shellArgs] = consoleLine({ command, args, ...options });
   const terminal = vscode.window.createTerminal({
     ...options,
     name: plain(name),

@@ -20,7 +20,7 @@ export class TerminalProcess {
   readonly onTitle = this.titles.on;
   readonly onOutput = this.outputs.on;
   private readonly pty: IPty;
-  private tree?: WatchedProcess;
+  private readonly tree: () => WatchedProcess | undefined;
   private ended = false;
 
   constructor({ spawn }: typeof import('node-pty'), program: Program & { cwd: string }, size: Size) {
@@ -35,13 +35,14 @@ export class TerminalProcess {
     });
     this.pty = pty;
     const exit = new Promise<TerminalExit>((resolve) => pty.onExit(resolve));
-    // On Windows the program starts a moment later, and its number is 0 until its first output.
-    const watch = () => (this.tree ??= pty.pid ? watchProcess(pty.pid, env, since, exit) : undefined);
-    watch();
+    // On Windows the program starts a moment later, before its first output. Until then its number is 0.
+    let tree: WatchedProcess | undefined;
+    this.tree = () => (tree ??= pty.pid ? watchProcess(pty.pid, env, since, exit) : undefined);
+    this.tree();
     const source = { pause: () => pty.pause(), resume: () => pty.resume(), write: (data: string) => this.write(data) };
     this.screen = new Screen(source, size, (title) => this.titles.fire(title));
     pty.onData((data) => {
-      watch();
+      this.tree();
       this.screen.write(data);
       this.outputs.fire();
     });
@@ -68,7 +69,7 @@ export class TerminalProcess {
 
   /** Ends it and all that it started. */
   async end(): Promise<void> {
-    await this.tree?.kill();
+    await this.tree()?.kill();
     // A Windows console can outlast its programs, or have yet to start them.
     if (process.platform === 'win32' && !this.ended) this.pty.kill();
     void this.exited.then(() => this.screen.dispose());

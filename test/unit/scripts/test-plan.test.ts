@@ -24,6 +24,10 @@ describe('choosing tests', () => {
     assert.deepEqual([...suites], [['unit', [fold]]]);
   });
 
+  it('gives Windows the unit tests that need nothing of Unix', () => {
+    assert.deepEqual([...planTests(root, ['portable']).suites], [['unit', [fold]]]);
+  });
+
   it('refuses a name that would run nothing', () => {
     assert.throws(() => planTests(root, ['test/unit/flod.test.ts']), /names no tests/);
   });

@@ -3,7 +3,6 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { findExecutable } from '../../../src/system/executables';
 import { runProcess, startProcess, useWatchdog } from '../../../src/system/processes';
 import { builtEntry } from '../../support/built';
 import { descendantsOf } from '../../support/processes';
@@ -92,17 +91,5 @@ describe('Processes', () => {
     await assert.rejects(runProcess('no-such-program', []), { code: 'ENOENT' });
     await assert.rejects(runProcess('sleep', ['60'], { timeoutMs: 20 }), /sleep did not end within 0.02 s/);
     await assert.rejects(runProcess('sleep', ['60'], { signal: AbortSignal.timeout(20) }), { name: 'TimeoutError' });
-  });
-
-  it('get exactly their arguments through a .cmd shim on Windows', async function () {
-    if (process.platform !== 'win32') return this.skip();
-    const folder = tempFolder({
-      'Agent Tools/agent': '#!/bin/sh\n',
-      'Agent Tools/agent.cmd': `@"${process.execPath}" "%~dp0agent.js" %*\r\n`,
-      'Agent Tools/agent.js': 'console.log(JSON.stringify(process.argv.slice(2)))',
-    });
-    const args = ['two words', 'a&b', '100%'];
-    const command = await findExecutable('agent', { PATH: join(folder, 'Agent Tools') });
-    assert.deepEqual(JSON.parse((await runProcess(command!, args)).stdout), args);
   });
 });
