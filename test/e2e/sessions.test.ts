@@ -84,6 +84,25 @@ describe('sessions and approvals in VS Code', function () {
     turn.end();
   });
 
+  it('plays a sound in a hidden chat when a remote window that is not focused needs the user', async () => {
+    const turn = await turnOf('Sound');
+    await chat.frame.evaluate(`AudioContext = class extends AudioContext {
+      close() { globalThis.played = this.currentTime; return super.close(); }
+    }; 0`);
+    await workbench.runCommand('File: New Untitled Text File');
+    const setFocus = (focused) =>
+      workbench.page.evaluate(
+        `document.hasFocus = () => ${focused}; dispatchEvent(new Event('${focused ? 'focus' : 'blur'}'))`,
+      );
+    await setFocus(false);
+    await workbench.runCommand('Focus on Sessions View');
+    void turn.ask('1', command('make'));
+    await until('the sound', () => chat.frame.evaluate('globalThis.played > 0')).finally(() => setFocus(true));
+    turn.end('cancelled');
+    await badge().waitFor({ state: 'hidden' });
+    await workbench.runCommand('Clear All Notifications');
+  });
+
   it('declines a form from its row, and opens a requested page once, from its dialog or its card', async () => {
     const visits = [];
     const server = createServer(({ url }, response) => (url.startsWith('/login') && visits.push(url), response.end()));

@@ -17,6 +17,8 @@ export function register(editor: Editor): void {
     notify(session, notice) {
       offer(session, notice);
       if (vscode.window.state.focused || !isOn('system')) return;
+      // A system notification would show on the far machine. WSL alone can reach the user's desktop.
+      if (vscode.env.remoteName && vscode.env.remoteName !== 'wsl') views.chime();
       const text = [notice.title, notice.detail].filter(Boolean).join(' ');
       import('./system-notification').then(({ notifySystem }) => notifySystem(text, vscode.env.remoteName)).catch(warn);
     },
