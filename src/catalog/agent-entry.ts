@@ -1,4 +1,5 @@
 // An entry of `muster.agents`. It is checked without the schema, whose loading would hold up a window's first chat.
+import { isRecord } from '../core/is-record';
 import { FieldError, type Env } from './provider';
 
 /** An id becomes a folder's name under `agents/`, so it can hold no separator. */
@@ -19,14 +20,12 @@ export interface AgentEntry {
 }
 
 const isText = (value: unknown) => typeof value === 'string';
-const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 type Rule = [fits: (value: unknown) => boolean, advice: string];
 
 const WORDS: Rule = [(value) => isText(value) && value !== '', 'Use text that is not empty.'];
 const VARIABLES: Rule = [
-  (value) => isObject(value) && Object.values(value).every(isText),
+  (value) => isRecord(value) && Object.values(value).every(isText),
   'Use an object whose values are text, in quotes.',
 ];
 const RULES: Record<keyof AgentEntry, Rule> = {
@@ -41,7 +40,7 @@ const RULES: Record<keyof AgentEntry, Rule> = {
 /** Throws a `FieldError` for the first field at fault. */
 export function checkEntry(id: string, entry: unknown): AgentEntry {
   if (!ID_RULE.pattern.test(id)) throw new FieldError('', ID_RULE.advice);
-  if (!isObject(entry)) throw new FieldError('', 'Use an object, such as { "command": "acme" }.');
+  if (!isRecord(entry)) throw new FieldError('', 'Use an object, such as { "command": "acme" }.');
   for (const [field, [fits, advice]] of Object.entries(RULES)) {
     if (entry[field] !== undefined && !fits(entry[field])) throw new FieldError(field, advice);
   }

@@ -1,4 +1,5 @@
 // The text of "Muster: Doctor". It holds the names of variables and never their values, so it can go into a bug report.
+import pLimit from 'p-limit';
 import { HOOK_WORDS, WAY_NAMES, type ProviderRow } from '../core/providers-page';
 import type { Catalog } from './catalog';
 import { describeProblem, NOT_INSTALLED, type Provider } from './provider';
@@ -57,12 +58,7 @@ export async function doctorReport(catalog: Catalog, cwd?: string): Promise<stri
   const present = all.filter(
     ({ row, provider }) => row.status !== NOT_INSTALLED && provider.manifest.category !== 'extension',
   );
-  const sections: string[] = [];
-  const queue = present.entries();
-  const work = async () => {
-    for (const [index, { provider, row }] of queue) sections[index] = await section(catalog, provider, row, cwd);
-  };
-  await Promise.all(Array.from({ length: AT_ONCE }, work));
+  const sections = await pLimit(AT_ONCE).map(present, ({ provider, row }) => section(catalog, provider, row, cwd));
   const absent = all.filter(({ row }) => row.status === NOT_INSTALLED).map(({ row }) => row.id);
   const { PATH = '' } = await launcher.loginEnv();
   const machine = [

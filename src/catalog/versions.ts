@@ -2,6 +2,7 @@
 import { stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
+import pLimit from 'p-limit';
 import { lock } from 'proper-lockfile';
 import { satisfies } from 'semver';
 import { parse } from 'shell-quote';
@@ -41,7 +42,7 @@ async function bundleVersion(path: string): Promise<string | undefined> {
 
 export class Versions {
   private readonly known = new Map<string, Promise<string | undefined>>();
-  private writing: Promise<unknown> = Promise.resolve();
+  private readonly writing = pLimit(1);
 
   constructor(
     private readonly home: string,
@@ -101,10 +102,9 @@ export class Versions {
 
   /** Adds to the history, unless it is the last entry already. */
   async note(id: string, version: string): Promise<void> {
-    this.writing = this.writing
-      .then(() => this.append(id, version))
-      .catch((error) => this.log.warn(`version-history.json was not updated: ${messageOf(error)}`));
-    await this.writing;
+    await this.writing(() => this.append(id, version)).catch((error) =>
+      this.log.warn(`version-history.json was not updated: ${messageOf(error)}`),
+    );
   }
 
   private async append(id: string, version: string): Promise<void> {

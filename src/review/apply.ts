@@ -4,7 +4,7 @@ import { isText, sameBytes, sameContent, sameVersion, type Change, type Content,
 import { readContent, replaceContent } from './disk';
 import { merge, type Merged } from './merge';
 import type { Contents, ObjectStore } from './object-store';
-import { inBatches } from './queue';
+import { inBatches } from './batches';
 
 /** The editor's unsaved text, as the bytes that saving it would write. Files are named by their real paths. */
 export interface Buffers {

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { USER, type Claims } from './claims';
 import { changesBetween, renamesBetween, type CountedChange } from './compare';
 import { statOf } from './disk';
-import { inBatches } from './queue';
+import { inBatches } from './batches';
 import type { Snapshot, Snapshots } from './snapshots';
 
 /** File systems stamp by a coarser clock than ours, so a new file can seem this much older than it is. */

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { readdir, stat, utimes, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import pLimit from 'p-limit';
 import { ifMissing, privateFolder } from '../system/files';
 import { realPathOf } from '../system/real-path';
-import { Queue } from './queue';
 
 export const USER = 'user';
 
@@ -16,13 +16,13 @@ export const claimsFolder = (root: string): string => join(root, 'claims');
  * Each claim is an empty file, so all windows see it, and saving a file again adds nothing.
  */
 export class Claims {
-  private readonly queue = new Queue();
+  private readonly queue = pLimit(1);
 
   constructor(readonly root: string) {}
 
   /** A folder stands for all that it holds. */
   add(path: string, who: string, at = new Date()): Promise<void> {
-    return this.queue.run(async () => {
+    return this.queue(async () => {
       const folder = await privateFolder(claimsFolder(this.root));
       // A save writes through a link, while deleting or renaming one changes the link itself.
       const files = [await realPathOf(path), join(await realPathOf(dirname(path)), basename(path))];
@@ -34,9 +34,13 @@ export class Claims {
     });
   }
 
+  addUsers(path: string, at: Date): Promise<void> {
+    return this.add(path, USER, at);
+  }
+
   /** Gives a look-up of who has claimed a real path since that time. */
   since(time: number): Promise<(file: string) => string[]> {
-    return this.queue.run(async () => {
+    return this.queue(async () => {
       const folder = claimsFolder(this.root);
       const claimants = new Map<string, string[]>();
       const note = async (name: string) => {

@@ -6,7 +6,7 @@ import { LINK, type Change, type LineCounts, type Version } from './content';
 import { statOf } from './disk';
 import { gitWithoutRepository, ignoredAmong } from './listing';
 import type { ObjectStore } from './object-store';
-import { inBatches } from './queue';
+import { inBatches } from './batches';
 import { MANIFEST, usualMode, type Manifest, type Snapshots } from './snapshots';
 
 export type CountedChange = Change & LineCounts;

@@ -5,7 +5,7 @@ import { countLines, hunksBetween, lineAfter, linesOf, type Hunk } from './hunks
 import type { Undo } from './ledger';
 import { merge } from './merge';
 import type { ObjectStore } from './object-store';
-import { inBatches } from './queue';
+import { inBatches } from './batches';
 
 const sidesOf = (changes: Change[]) => changes.flatMap(({ before, after }) => [before, after]);
 

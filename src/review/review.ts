@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { Emitter } from '../core/lifecycle';
 import { Failure } from '../core/notice';
 import { carryOut, chainsOf, planChanges, storeSteps, type Outcome, type Step, type Workplace } from './apply';
@@ -6,7 +7,6 @@ import { reversed, sameVersion, type Change, type Content } from './content';
 import { applyHunks, bytesOf, linesOf } from './hunks';
 import { ledgerFile, readLedger, writeLedger, type Ledger, type Turn, type Undo } from './ledger';
 import { absorb, afterRedo, carryOver, hunksOf, isSameHunk, replacing, withSides, type HunkRef } from './pending';
-import { Queue } from './queue';
 
 /** One file across the turns that a rewind would undo. */
 export interface RewindFile extends TurnFile {
@@ -56,7 +56,7 @@ export function joinTurns(turns: Turn[]): TurnFile[] {
 
 /** One session's turns, what of them awaits review, and the undos that can be redone. */
 export class Review {
-  private readonly queue = new Queue();
+  private readonly queue = pLimit(1);
   private readonly changed = new Emitter<Ledger>();
   readonly onChange = this.changed.on;
   private readonly file: string;
@@ -72,7 +72,7 @@ export class Review {
 
   /** From disk each time, since another window may have had the session. */
   read(): Promise<Ledger> {
-    return this.queue.run(() => readLedger(this.file));
+    return this.queue(() => readLedger(this.file));
   }
 
   record(turn: Turn): Promise<void> {
@@ -212,7 +212,7 @@ export class Review {
   }
 
   private edit<T>(change: (ledger: Ledger) => Promise<T>): Promise<T> {
-    return this.queue.run(async () => {
+    return this.queue(async () => {
       const ledger = await readLedger(this.file);
       const result = await change(ledger);
       await writeLedger(this.file, ledger);

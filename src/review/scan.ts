@@ -6,7 +6,7 @@ import { foldersAbove, MAX_FILE_BYTES } from './content';
 import { isDirect } from './disk';
 import { listFiles, type Listing } from './listing';
 import type { ObjectStore } from './object-store';
-import { inBatches } from './queue';
+import { inBatches } from './batches';
 
 export interface Limits {
   files: number;

@@ -2,13 +2,13 @@ import { existsSync } from 'node:fs';
 import { cp, readdir, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import pLimit from 'p-limit';
 import { ifMissing, remove, writeJson } from '../system/files';
 import { asEntries, entriesOf, GitMissing, type GitOptions } from '../system/git';
 import { isInside } from '../system/paths';
 import { realPathOf } from '../system/real-path';
 import { fingerprint, MAX_FINGERPRINT_ENTRIES } from './fingerprint';
 import type { ObjectStore } from './object-store';
-import { Queue } from './queue';
 import { ignoredBeside, LIMITS, scan, TooBig, type Scan } from './scan';
 
 /** The one entry of a snapshot that is no file of the folder. */
@@ -46,7 +46,7 @@ export const usualMode = (executable: boolean, umask: number): number => (execut
 
 /** Takes the snapshots of one folder. Each window has an index of its own, so none waits for another's lock. */
 export class Snapshots {
-  private readonly queue = new Queue();
+  private readonly queue = pLimit(1);
   private readonly index: string;
   private indexed?: Indexed;
   private last?: { snapshot: Snapshot; print?: string };
@@ -81,7 +81,7 @@ export class Snapshots {
 
   /** The folder as it is now, or a moment later. */
   take(): Promise<Snapshot> {
-    return this.queue.run(async () => {
+    return this.queue(async () => {
       const at = Date.now();
       if (this.tooBig) throw this.tooBig;
       // Pruning removes the index of a window that has long been idle, and with it the promise to keep its objects.
@@ -96,7 +96,7 @@ export class Snapshots {
 
   /** Resolves when nothing more is being written to the store. */
   idle(): Promise<void> {
-    return this.queue.run(() => {});
+    return this.queue(() => {});
   }
 
   private async captureWithRetries(): Promise<Omit<Snapshot, 'at'>> {
@@ -152,7 +152,7 @@ export class Snapshots {
     found.fresh.delete(MANIFEST);
     const tree = await this.update(indexed, found);
     // Only the next fingerprint needs this, so the prompt does not wait for it.
-    void this.queue.run(async () => {
+    void this.queue(async () => {
       if (this.isSmall) this.skipped = await ignoredBeside(folder, indexed.files, found).catch(() => new Set());
     });
     this.witnesses = [...found.listings.values()].flatMap(({ witnesses }) => witnesses);
@@ -186,7 +186,7 @@ export class Snapshots {
     const tree = (await this.git(['write-tree'])).stdout.trim();
     // Keeps the tree from being pruned. New objects have an hour's grace, so the prompt need not wait for it.
     const name = () => writeJson(this.index.replace(/index$/, 'json'), { tree }).catch(() => {});
-    if (tree !== indexed.tree) void this.queue.run(name);
+    if (tree !== indexed.tree) void this.queue(name);
     Object.assign(indexed, { manifest, tree });
     return tree;
   }

@@ -27,11 +27,6 @@ export class Connection {
 
   constructor(private readonly ports: ConnectionPorts) {}
 
-  /** It is open or on its way. */
-  get active(): boolean {
-    return this.opening !== undefined;
-  }
-
   open(): Promise<Link> {
     return (this.opening ??= this.openLink(this.context()));
   }

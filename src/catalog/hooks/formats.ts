@@ -1,10 +1,11 @@
 // One writer for each shape of hook config. A writer is pure: it takes a file's text and gives the text that it should have.
 import { isDeepStrictEqual } from 'node:util';
+import { isRecord } from '../../core/is-record';
 import type { HookFileSpec, HooksSpec } from '../terminal-schema';
 import { HOOK_VARIABLES, hookCommand, isOwnCommand, ownName } from './command';
 import { addJson, json } from './json-syntax';
 import { opencodePlugin, piExtension, PLUGIN_MARK } from './plugins';
-import { isRecord, valueAt, type Path, type Syntax } from './syntax';
+import { valueAt, type Path, type Syntax } from './syntax';
 import { toml } from './toml-syntax';
 
 /** `undefined` stands for no file. Both reject, with the reason, for a file that must be left alone. */

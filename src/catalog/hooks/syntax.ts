@@ -9,9 +9,6 @@ export interface Syntax {
   remove(text: string, path: Path): string;
 }
 
-export const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
 export const valueAt = (value: unknown, path: Path): unknown =>
   path.reduce<unknown>((outer, key) => (outer as Record<string, unknown> | null | undefined)?.[key], value);
 

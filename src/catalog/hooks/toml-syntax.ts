@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { getStaticTOMLValue, ParseError, parseTOML, type AST } from 'toml-eslint-parser';
-import { beforeSpace, isRecord, lineEndOf, splice, type Path, type Syntax } from './syntax';
+import { isRecord } from '../../core/is-record';
+import { beforeSpace, lineEndOf, splice, type Path, type Syntax } from './syntax';
 
 export const tomlKey = (key: string | number): string =>
   /^[\w-]+$/.test(String(key)) ? String(key) : JSON.stringify(key);

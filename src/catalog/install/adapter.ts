@@ -1,6 +1,7 @@
 // Installs a pinned ACP adapter with neither Node nor npm: each package of its lock is fetched, checked and unpacked.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import pLimit from 'p-limit';
 import { Failure } from '../../core/notice';
 import { unpack } from '../../system/archive';
 import { download, megabytes } from '../../system/download';
@@ -87,13 +88,9 @@ export async function fillWithAdapter(
     done++;
     report();
   };
-  const queue = wanted.entries();
-  const work = async () => {
-    for (const [index, locked] of queue) {
-      if (!signal.aborted) await install(index, locked).catch((error: unknown) => failed.abort(error));
-    }
-  };
-  await Promise.all(Array.from({ length: PARALLEL_DOWNLOADS }, work));
+  await pLimit(PARALLEL_DOWNLOADS).map(wanted, async (locked, index) => {
+    if (!signal.aborted) await install(index, locked).catch((error: unknown) => failed.abort(error));
+  });
   signal.throwIfAborted();
 
   const { args = [] } = provider.starts.chat ?? {};

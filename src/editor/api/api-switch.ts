@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import * as vscode from 'vscode';
 import { parsePublicUrl } from '../../api/access';
 import type { ApiServer } from '../../api/server';
@@ -19,7 +20,7 @@ export class ApiSwitch {
   private running?: { server: ApiServer; wantedPort: number };
   private publicUrl?: URL;
   private forwardedUrl?: URL;
-  private steps: Promise<unknown> = Promise.resolve();
+  private readonly steps = pLimit(1);
   private disposed = false;
 
   constructor(private readonly editor: Editor) {
@@ -28,9 +29,7 @@ export class ApiSwitch {
 
   /** Applies the settings, one change after another, and gives the server if there is to be one. */
   apply(): Promise<ApiServer | undefined> {
-    const step = this.steps.then(() => this.step());
-    this.steps = step.catch(() => {});
-    return step;
+    return this.steps(() => this.step());
   }
 
   /** As `apply`, for a change that no command is waiting on. */

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { messageOf } from '../../core/notice';
-import { Claims, USER } from '../../review/claims';
+import type { Claims } from '../../review/claims';
 import { reviewObserver } from '../../sessions/review/review-observer';
 import type { Reviews } from '../../sessions/review/reviews';
 import { RulesObserver } from '../../sessions/review/rules-observer';
@@ -44,9 +44,13 @@ const ACTIONS = ['review-changes', 'review-file', 'rewind', 'redo', 'create-rule
 export type CommandName = (typeof COMMANDS)[number];
 export type ActionName = (typeof ACTIONS)[number];
 
+const snapshotsFolder = () => join(musterHome(), 'snapshots');
+
 export function register(editor: Editor): void {
   const { context, sessions, log } = editor;
-  const claims = new Claims(join(musterHome(), 'snapshots'));
+  let loadingClaims: Promise<Claims> | undefined;
+  const claims = () =>
+    (loadingClaims ??= import('../../review/claims').then(({ Claims }) => new Claims(snapshotsFolder())));
   const rules = new RulesObserver({
     setting: rulesSetting,
     memory: context.globalState,
@@ -56,8 +60,8 @@ export function register(editor: Editor): void {
 
   let loadingReviews: Promise<Reviews> | undefined;
   const reviews = () =>
-    (loadingReviews ??= import('./create-reviews').then(({ createReviews }) => {
-      const made = createReviews(editor, claims);
+    (loadingReviews ??= import('./create-reviews').then(async ({ createReviews }) => {
+      const made = createReviews(editor, await claims());
       const first = made.onChange(() => (first.dispose(), ui().catch(showError)));
       return made;
     }));
@@ -100,14 +104,16 @@ export function register(editor: Editor): void {
 }
 
 /** A snapshot cannot tell who wrote a file, but the editor knows when the user did. */
-function claimUsersWrites({ log }: Editor, claims: Claims): vscode.Disposable[] {
+function claimUsersWrites({ log }: Editor, claims: () => Promise<Claims>): vscode.Disposable[] {
   const claim = (...uris: vscode.Uri[]) => {
-    if (!existsSync(claims.root)) return;
+    if (!existsSync(snapshotsFolder())) return;
     // The write came before its event, and so before a snapshot that starts in this same millisecond.
     const at = new Date(Date.now() - 1);
     for (const { scheme, fsPath } of uris) {
       if (scheme === 'file')
-        claims.add(fsPath, USER, at).catch((error) => log.warn(`Noting a save failed: ${messageOf(error)}`));
+        claims()
+          .then((made) => made.addUsers(fsPath, at))
+          .catch((error) => log.warn(`Noting a save failed: ${messageOf(error)}`));
     }
   };
   const { workspace } = vscode;

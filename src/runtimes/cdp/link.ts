@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import type { Item } from '../../core/items';
 import type { Disposable, Log } from '../../core/lifecycle';
 import { Failure, messageOf, noticeOf, type Action, type Notice } from '../../core/notice';
@@ -61,7 +62,7 @@ export class IdeLink implements Link {
   private readonly controls: Controls;
   private readonly follower: Follower;
   private readonly providerChanges: Disposable;
-  private acting: Promise<unknown> = Promise.resolve();
+  private readonly acting = pLimit(1);
   private problem?: Notice;
   private problemTimer?: NodeJS.Timeout;
   private lastRead?: ChatRead;
@@ -115,7 +116,7 @@ export class IdeLink implements Link {
     const choice = asked?.choices.find(({ id }) => answer.kind === 'choice' && id === answer.choiceId);
     if (answer.kind === 'cancel') {
       // Nothing is clicked. If the IDE goes on asking once Stop has had its turn, so does Muster.
-      void this.acting.then(() => this.askAgain(requestId));
+      void this.acting(() => this.askAgain(requestId));
       return;
     }
     const stale = new Failure(`${this.parts.name} no longer asks this, so nothing was clicked.`);
@@ -172,14 +173,12 @@ export class IdeLink implements Link {
 
   /** One thing at a time, as they share the window's focus. */
   private withWindow<T>(work: (driver: Driver) => Promise<T>): Promise<T> {
-    const done = this.acting.then(async () => {
+    return this.acting(async () => {
       if (!this.follower.driver) await this.follower.read();
       const { driver } = this.follower;
       if (!driver) throw this.failure();
       return driver.window.focused(() => work(driver));
     });
-    this.acting = done.catch(() => {});
-    return done;
   }
 
   /** Nothing is typed or clicked unless the chat has just been recognised. */

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import { sourceOf } from '../../catalog/hooks/command';
 import { fillJson } from '../../catalog/hooks/formats';
 import type { HookMeaning, HooksSpec, TerminalSpec } from '../../catalog/terminal-schema';
@@ -37,7 +38,7 @@ export const isConversationId = ({ sessionIdPattern = '' }: TerminalSpec, id: st
 /** Turns one terminal's hook calls into its status and its transcript. */
 export class HookReports {
   private readonly tools: ToolCalls;
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly queue = pLimit(1);
   /** The conversation whose turn is running. What another reports meanwhile is a subagent's, or a nested agent's. */
   private owner?: string;
   private conversation?: string;
@@ -55,9 +56,7 @@ export class HookReports {
     const { hooks, id } = this.agent;
     const meaning = call.source === sourceOf(id) && meaningOf(hooks, call.event, call.payload);
     if (!meaning) return;
-    const applied = this.queue.then(() => this.apply(meaning, call));
-    this.queue = applied.catch(() => {});
-    return (await applied)?.reply;
+    return (await this.queue(() => this.apply(meaning, call)))?.reply;
   }
 
   /** The reply is wrapped, so that waiting for it holds up no later call. */

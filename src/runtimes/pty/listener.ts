@@ -2,7 +2,7 @@ import { randomBytes, randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { isRecord } from '../../catalog/hooks/syntax';
+import { isRecord } from '../../core/is-record';
 import type { Disposable } from '../../core/lifecycle';
 
 /** Holds the largest file that a tool reads or writes. A longer payload still counts as its event, with no detail. */

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { relative, resolve } from 'node:path';
-import { isRecord, valueAt } from '../../catalog/hooks/syntax';
+import { isRecord } from '../../core/is-record';
+import { valueAt } from '../../catalog/hooks/syntax';
 import type { HooksSpec } from '../../catalog/terminal-schema';
 import type { SessionEvent } from '../../core/events';
 import { indentedJson, oneLine } from '../../core/excerpt';

@@ -1,4 +1,5 @@
 import { relative, sep } from 'node:path';
+import pLimit from 'p-limit';
 import type { ToolItem } from '../../core/items';
 import { Failure, messageOf } from '../../core/notice';
 import { attribute, DOUBTS, type TurnFile } from '../../review/attribute';
@@ -6,7 +7,6 @@ import type { Claims } from '../../review/claims';
 import { kindOf, MAX_FILE_BYTES } from '../../review/content';
 import { statOf } from '../../review/disk';
 import { ledgerFile, readRecord } from '../../review/ledger';
-import { Queue } from '../../review/queue';
 import type { Review } from '../../review/review';
 import type { Snapshot, Snapshots } from '../../review/snapshots';
 import { remove, writeJson } from '../../system/files';
@@ -46,7 +46,7 @@ export interface TurnsParts {
 
 /** Takes the snapshots around one session's turns, and records what changed between them. */
 export class Turns {
-  private readonly queue = new Queue();
+  private readonly queue = pLimit(1);
   private readonly openFile: string;
   private readonly edits = new Map<string, string[]>();
   private open?: OpenTurn;
@@ -175,7 +175,7 @@ export class Turns {
   /** The session has left this window. Resolves when nothing more will be written for it. */
   release(): Promise<void> {
     this.released = true;
-    return this.queue.run(() => this.parts.snapshots.idle());
+    return this.queue(() => this.parts.snapshots.idle());
   }
 
   /** Turns that were undone and that the agent still knows of stay in the transcript, so it says what became of them. */
@@ -187,7 +187,7 @@ export class Turns {
   }
 
   private run<T>(task: () => Promise<T>): Promise<T> {
-    return this.queue.run(async () => {
+    return this.queue(async () => {
       if (!this.recovered) await this.recover();
       return task();
     });

@@ -6,7 +6,7 @@ import { usesScreenReader } from '../../shared/screen-reader';
 import { useChat } from '../context';
 import { counted } from '../format';
 import type { ChatModel } from '../model/chat-model';
-import { shortTitle } from '../tools/tool-card';
+import { shortTitle } from '../markdown/targets';
 
 /** About a minute of speech, and a sentence of it. The transcript and the card have the rest. */
 const REPLY_CHARS = 1000;

@@ -8,7 +8,7 @@ import { useChat } from '../context';
 import { Link } from '../markdown/link';
 import { isWebAddress } from '../markdown/targets';
 import { ToolBody } from '../tools/tool-body';
-import { shortTitle } from '../tools/tool-card';
+import { shortTitle } from '../markdown/targets';
 import { spokenSubject } from './announcer';
 import { RequestForm } from './request-form';
 

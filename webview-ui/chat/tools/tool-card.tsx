@@ -38,8 +38,6 @@ const STATUS_WORDS: Record<Exclude<ToolStatus, 'completed'>, string> = {
   unfinished: 'unfinished',
 };
 
-export { shortTitle };
-
 function Status({ tool: { status, exit, decision }, asking }: { tool: ToolCall; asking: boolean }) {
   if (asking) return <span class="tag state-requires_action">needs you</span>;
   if (decision && !decision.allowed) return null;
