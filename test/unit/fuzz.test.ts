@@ -70,7 +70,7 @@ describe('damaged settings', () => {
   it('in MCP servers give text throughout, or a reason', () => {
     const folder = tempFolder({ '.env': 'A=1' });
     const servers = damaged(
-      { a: { command: 'a', args: ['${env:B}'], env: { C: 'd' }, cwd: '.' } },
+      { a: { command: 'a', args: ['${env:B}'], env: { C: 'd' }, envFile: '.env', cwd: '.' } },
       { a: { type: 'http', url: 'http://a', headers: { B: '${input:c}' } } },
     );
     return holds(servers, (given) =>

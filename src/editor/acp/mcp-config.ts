@@ -1,9 +1,9 @@
 import { basename, join, resolve, sep } from 'node:path';
 import { parseEnv } from 'node:util';
 import type { McpServer } from '../../core/mcp';
-import { Failure } from '../../core/notice';
+import { Failure, messageOf } from '../../core/notice';
 import { variableIn } from '../../system/env';
-import { readText } from '../../system/files';
+import { readConfig } from '../../system/config-file';
 import { nodeLaunch } from '../../system/processes';
 
 type Values = Record<string, string>;
@@ -65,12 +65,19 @@ export async function readServers(servers: unknown, source: string, variables: V
       cwd,
       url,
       headers,
-      type = url ? 'http' : 'stdio',
+      type: named = url ? 'http' : 'stdio',
     } = isRecord(entry) ? entry : ({} as never);
+    const type = typeof named === 'string' && named.trim().toLowerCase();
     if (type === 'stdio' && command && Array.isArray(args)) {
       const pathOf = (given: unknown) => resolve(variables.folder, fill(given));
-      const text = envFile ? await readText(pathOf(envFile)) : '';
-      if (text === undefined) throw wrong(`Its envFile ${pathOf(envFile)} does not exist.`);
+      const readEnvFile = async (path: string) => {
+        const found = await readConfig(path).catch((error: unknown) => {
+          throw wrong(`Its envFile ${path} cannot be read: ${messageOf(error)}.`);
+        });
+        if (!found) throw wrong(`Its envFile ${path} does not exist.`);
+        return found.text;
+      };
+      const text = envFile ? await readEnvFile(pathOf(envFile)) : '';
       const program = {
         command: fill(command),
         args: args.map(fill),
@@ -82,6 +89,8 @@ export async function readServers(servers: unknown, source: string, variables: V
       return { name, type, ...launch, env: { ...program.env, ...launch.env } };
     }
     if ((type === 'http' || type === 'sse') && url) return { name, type, url: fill(url), headers: values(headers) };
+    if (type !== 'stdio' && type !== 'http' && type !== 'sse')
+      throw wrong('Its "type" must be "stdio", "http" or "sse".');
     throw wrong('It needs a "command" with a list of "args", or a "url" with the type "http" or "sse".');
   });
   return Promise.all(read);

@@ -5,7 +5,7 @@ import * as vscode from 'vscode';
 import type { McpServer } from '../../core/mcp';
 import { Failure, messageOf } from '../../core/notice';
 import { plain } from '../../core/plain';
-import { readJsonc } from '../../system/files';
+import { readJsonConfig } from '../../system/config-file';
 import { loginEnv } from '../../system/login-env';
 import type { Editor } from '../editor';
 import { ask, askText, showError, showNotice } from '../messages';
@@ -33,7 +33,7 @@ const variablesFor = async (folder: string, inputs?: Variables['inputs']): Promi
 
 async function readWorkspaceFile(folder: string): Promise<WorkspaceFile> {
   try {
-    return ((await readJsonc(join(folder, FILE))) ?? {}) as WorkspaceFile;
+    return ((await readJsonConfig(join(folder, FILE))) ?? {}) as WorkspaceFile;
   } catch (error) {
     throw new Failure(`${FILE} cannot be read:`, { detail: `${messageOf(error)}.` });
   }

@@ -10,6 +10,16 @@ const variables = { folder: '/code/shop', home: '/home/dev', env: { PORT: '1' },
 const read = (servers: unknown) => readServers(servers, 'mcp.json', variables);
 
 describe('MCP servers in a configuration', () => {
+  it('may have their type in any letter case, and an envFile as Windows saves it, but only in UTF-8', async () => {
+    const text = '\uFEFFNAME="José"\r\nPORT=80\r\n';
+    const folder = tempFolder({ good: text, wide: Buffer.from(text, 'utf16le') });
+    const server = (file) => read({ a: { type: 'STDIO ', command: 'a', envFile: join(folder, file) } });
+    assert.deepEqual((await server('good'))[0].env, { NAME: 'José', PORT: '80' });
+    await assert.rejects(server('wide'), /envFile .*wide cannot be read: .*utf-8/);
+    await assert.rejects(server('.'), /cannot be read: it is not a file/);
+    await assert.rejects(read({ a: { type: 'local', command: 'a' } }), /"type" must be "stdio", "http" or "sse"/);
+  });
+
   it('get their variables filled in once', async () => {
     const servers = {
       db: {
@@ -45,7 +55,7 @@ describe('MCP servers in a configuration', () => {
 
   it('are refused by name and with the reason', async () => {
     await assert.rejects(read([]), /mcp.json must be an object/);
-    for (const entry of [null, 'db', {}, { command: 'db', args: 'x' }, { type: 'ws', url: 'ws://127.0.0.1' }]) {
+    for (const entry of [null, 'db', {}, { command: 'db', args: 'x' }, { type: 'http' }]) {
       await assert.rejects(read({ db: entry }), /“db” in mcp.json cannot be used. It needs a "command"/);
     }
     await assert.rejects(read({ db: { command: '${command:pick}' } }), /\$\{command:pick\} has no value/);
