@@ -93,11 +93,20 @@ async function stall(trial: Trial): Promise<void> {
   await stopped;
 }
 
+/** That shows only when something is written, as Stop always does. */
+async function closeInput(trial: Trial): Promise<void> {
+  trial.diary.push('its input');
+  (await agentOf(trial, { open: true }))('SIGALRM');
+  await trial.waitFor('a write to fail', async ({ linked }) => !linked || trial.host.call('chat', 'stop'));
+}
+
 async function halfClose(trial: Trial): Promise<void> {
   const { wire, window } = trial.subject;
   if (wire) wire.halfClose();
   // A terminal has no halves: it hangs up.
-  else (await agentOf(trial, { open: true }))(window.way === 'terminal' ? 'SIGHUP' : 'SIGUSR2');
+  else if (window.way === 'terminal') (await agentOf(trial, { open: true }))('SIGHUP');
+  else if (trial.roll(2)) (await agentOf(trial, { open: true }))('SIGUSR2');
+  else await closeInput(trial);
   await lossIsNoticed(trial);
   wire?.mend();
 }

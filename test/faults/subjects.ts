@@ -44,7 +44,7 @@ async function count(say: (text: string) => void, goesOn: () => boolean): Promis
   }
 }
 
-async function acp(transport: 'stdio' | 'tcp'): Promise<Subject> {
+async function acp(transport: 'stdio' | 'tcp' | 'ws'): Promise<Subject> {
   let received: string[] = [];
   const agent = await scriptedAgent({
     capabilities: { sessionCapabilities: { resume: {} } },
@@ -58,9 +58,10 @@ async function acp(transport: 'stdio' | 'tcp'): Promise<Subject> {
       if (cancelled) turn.end('cancelled');
     },
   });
-  const wire = transport === 'tcp' ? await faultyWire(Number(new URL(await agent.listen('tcp')).port)) : undefined;
+  const wire =
+    transport === 'stdio' ? undefined : await faultyWire(Number(new URL(await agent.listen(transport)).port));
   const scripted = wire
-    ? { name: 'Scripted', url: `tcp://127.0.0.1:${wire.port}` }
+    ? { name: 'Scripted', url: `${transport}://127.0.0.1:${wire.port}` }
     : { ...agent.entry, args: ['--import', join(__dirname, 'unruly.mjs'), ...agent.entry.args] };
   const env = isolatedEnvironment(tempFolder());
   return {
@@ -132,4 +133,11 @@ async function ide(): Promise<Subject> {
   };
 }
 
-export const SUBJECTS = { acp: () => acp('stdio'), 'acp-tcp': () => acp('tcp'), pty: terminal, ollama, cdp: ide };
+export const SUBJECTS = {
+  acp: () => acp('stdio'),
+  'acp-tcp': () => acp('tcp'),
+  'acp-ws': () => acp('ws'),
+  pty: terminal,
+  ollama,
+  cdp: ide,
+};

@@ -9,6 +9,10 @@ const MOST_STEPS = 4;
 
 export const seedsFrom = (first: number, count: number) => Array.from({ length: count }, (_, index) => first + index);
 
+/** One runtime's share of `npm run soak`: 200 seeds in all, from `TEST_SEED` on. */
+export const soak = (name: keyof typeof SUBJECTS, first: number, count: number): void =>
+  faultSuite(name, seedsFrom(Number(process.env.TEST_SEED ?? 0) + first, count));
+
 export function faultSuite(name: keyof typeof SUBJECTS, seeds: number[]): void {
   (process.platform === 'win32' ? describe.skip : describe)(`Faults: ${name}`, function () {
     this.timeout(120_000);

@@ -1,0 +1,3 @@
+import { soak } from '../suite';
+
+soak('acp-tcp', 40, 20);

@@ -1,0 +1,3 @@
+import { soak } from '../suite';
+
+soak('acp-ws', 60, 20);

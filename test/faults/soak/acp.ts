@@ -1,0 +1,3 @@
+import { soak } from '../suite';
+
+soak('acp', 0, 40);

@@ -1,0 +1,3 @@
+import { soak } from '../suite';
+
+soak('cdp', 160, 40);

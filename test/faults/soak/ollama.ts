@@ -1,0 +1,3 @@
+import { soak } from '../suite';
+
+soak('ollama', 120, 40);

@@ -1,0 +1,3 @@
+import { soak } from '../suite';
+
+soak('pty', 80, 40);
