@@ -105,6 +105,19 @@ describe('past a limit', () => {
       assert.deepEqual(new Set(await Promise.all(answers)), new Set(['reject']));
     });
 
+    it('logs only the start of endless stderr and junk', async () => {
+      turn.peer.stderr('noise\n'.repeat(50_000));
+      turn.peer.write('junk\n'.repeat(50_000));
+      const count = (pattern) => w.logged.filter((line) => pattern.test(line)).length;
+      await until('both to be cut', () => count(/The rest of those are left out/) >= 2);
+      assert.ok(count(/noise|junk/) < 10_000);
+    });
+
+    it('says that a line was dropped', async () => {
+      turn.say('x'.repeat(65 * 2 ** 20));
+      await until('the notice', async () => /more than 67,108,864 characters/.test((await lastItem(session)).title));
+    });
+
     it('shows the top of an input that is nested 100,000 deep', async () => {
       const update = {
         sessionUpdate: 'tool_call',

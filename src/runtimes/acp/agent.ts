@@ -2,6 +2,7 @@ import type * as acp from '@agentclientprotocol/sdk/unstable';
 import type { Program } from '../../catalog/provider';
 import { Emitter } from '../../core/lifecycle';
 import { Failure, messageOf, RETRY, SHOW_LOG } from '../../core/notice';
+import { withBudget } from './log-budget';
 import { Redactor } from '../../core/redactor';
 import { untilAborted } from './abort';
 import type { connect, Connection } from './connection';
@@ -52,6 +53,8 @@ export class Agent {
   readonly statusChanged = new Emitter();
   /** A line on stderr that asks for a sign-in. */
   readonly signInHinted = new Emitter<string>();
+  /** It has sent a message that was too long to read. */
+  readonly messageDropped = new Emitter();
   /** The user has finished at the page of this URL request. */
   readonly elicitationCompleted = new Emitter<string>();
   /** With the reason, unless Muster ended it. */
@@ -65,6 +68,8 @@ export class Agent {
   /** It takes no more sessions: it is stuck, or would not notice a sign-in made elsewhere. */
   stale = false;
 
+  private readonly logStderr = withBudget((line) => this.log('info', line));
+  private readonly logOddity = withBudget((line) => this.log('warn', line));
   private readonly routes = new Map<string, Route>();
   private readonly openings = new Set<Promise<unknown>>();
   private readonly closings = new Map<string, Promise<unknown>>();
@@ -183,7 +188,7 @@ export class Agent {
   closeSession(sessionId: string): void {
     if (this.gone || !this.sessionCapabilities.close) return;
     const closing = this.call('session/close', { sessionId }, { timeoutMs: limitsOf(this.host).cancelMs })
-      .catch((error) => this.log('warn', `session/close: ${messageOf(error)}`))
+      .catch((error) => this.gone || this.log('warn', `session/close: ${messageOf(error)}`))
       .finally(() => this.closings.delete(sessionId));
     this.closings.set(sessionId, closing);
   }
@@ -223,7 +228,8 @@ export class Agent {
       redactor: this.redactor,
       tracing: () => this.host.tracing(),
       trace: (text) => this.log('trace', text),
-      warn: (text) => this.log('warn', text),
+      warn: this.logOddity,
+      onDropped: () => this.messageDropped.fire(),
       onUpdate: (notification) => this.onUpdate(notification),
       onNotification: (method, params) => this.onNotification(method, params),
       onRequest: (method, params, signal) => this.onRequest(method, params, signal),
@@ -264,7 +270,7 @@ export class Agent {
 
   private onStderr(line: string): string {
     const shown = this.redactor.hide(line);
-    this.log('info', shown);
+    this.logStderr(shown);
     const start = shown.slice(0, MAX_LOG_CHARS);
     if (asksForSignIn(start)) this.signInHinted.fire(start);
     return shown;
@@ -276,7 +282,7 @@ export class Agent {
     try {
       route?.update(notification.update);
     } catch (error) {
-      this.log('warn', `Ignored a malformed update: ${messageOf(error)}`);
+      this.logOddity(`Ignored a malformed update: ${messageOf(error)}`);
     }
   }
 

@@ -10,6 +10,7 @@ import { promptBlocks } from './content';
 import { CODES, describeError, isSignInError, RpcError, SignInNeeded } from './errors';
 import { Files } from './files';
 import { limitsOf, type AcpHost } from './host';
+import { MAX_LINE_CHARS } from './lines';
 import { oneOf, record } from './loose';
 import { configValue, offers, type Offer } from './options';
 import { hasReplies, missingTurns } from './replay';
@@ -41,6 +42,13 @@ export interface Surroundings {
   /** Takes over when the agent goes away by itself. Without it, the link closes. */
   onLost?(): void;
 }
+
+/** Which session the message was for is not known, so each that is in a turn says it. */
+const droppedNotice = ({ name }: Agent): Notice => ({
+  severity: 'warning',
+  title: `${name} sent a message of more than ${MAX_LINE_CHARS.toLocaleString('en')} characters, which was dropped.`,
+  detail: 'If the turn does not go on, stop it.',
+});
 
 /** One ACP session, from opening it to closing it. */
 export class Conversation {
@@ -122,6 +130,7 @@ export class Conversation {
     this.listeners.push(
       agent.statusChanged.on(showAccount),
       agent.signInHinted.on((line) => this.turn && (this.turn.signInHint = line)),
+      agent.messageDropped.on(() => this.turn && this.emit({ type: 'notice', notice: droppedNotice(agent) })),
       agent.ended.on((failure) => this.end(failure && explain(agent, 'go on', failure).notice, !!failure)),
     );
     showAccount();
@@ -310,6 +319,8 @@ export class Conversation {
       link.forksAtCursor = true;
       link.fork = async (cursorId) => {
         const copy = await doing('fork', agent.call('session/fork', { ...this.setup, sessionId, cursorId }));
+        // It may never be used, as when an undo is redone, and an agent may run a process for each open session.
+        agent.closeSession(copy.sessionId);
         return copy.sessionId;
       };
     }

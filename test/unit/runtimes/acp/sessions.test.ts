@@ -198,6 +198,16 @@ describe('ACP sessions', () => {
     assert.deepEqual(w.agent.received('session/new'), [{ cwd: w.folder, mcpServers: [] }]);
   });
 
+  it('close a fork in the agent until it is used', async () => {
+    const { w, session, turn } = await inTurn({ capabilities: can('fork', 'resume', 'close') });
+    turn.say('One.');
+    await finish(session, turn);
+    const fork = await w.sessions.fork(session);
+    const { sessionId } = await w.turn(fork);
+    const calls = w.agent.messages.filter(({ params }) => params?.sessionId === sessionId).map(({ method }) => method);
+    assert.deepEqual(calls, ['session/close', 'session/resume', 'session/prompt']);
+  });
+
   it('fork at the cursor before a prompt, whenever the agent names it', async () => {
     const { w, session, turn } = await inTurn({ capabilities: can('fork', 'resume') });
     const cursor = (cursorId: string) => ({
