@@ -1,3 +1,4 @@
+// On `fetch` and not a download package, since VS Code gives `fetch` the user's proxy and certificates.
 import { createHash } from 'node:crypto';
 import { createWriteStream } from 'node:fs';
 import { Readable } from 'node:stream';
