@@ -1,7 +1,16 @@
 import pLimit from 'p-limit';
 import { Emitter } from '../core/lifecycle';
 import { Failure } from '../core/notice';
-import { carryOut, chainsOf, planChanges, storeSteps, type Outcome, type Step, type Workplace } from './apply';
+import {
+  carryOut,
+  chainsOf,
+  planChanges,
+  storeSteps,
+  type Outcome,
+  type Plan,
+  type Step,
+  type Workplace,
+} from './apply';
 import type { TurnFile } from './attribute';
 import { reversed, sameVersion, type Change, type Content } from './content';
 import { applyHunks, bytesOf, linesOf } from './hunks';
@@ -165,7 +174,7 @@ export class Review {
       const plan = await planChanges(this.place, steps, REDONE);
       await this.willWrite(plan.writes.map(({ path }) => path));
       const outcome = await carryOut(this.place, plan);
-      ledger.undos.pop();
+      ledger.undos.splice(-1, 1, ...unwritten(undo, plan, outcome));
       for (const turn of ledger.turns) if (undo.turns.includes(turn.index)) turn.undone = false;
       ledger.pending = await afterRedo(this.place.store, ledger.pending, undo, leftAlone(outcome));
       return { ...outcome, label: undo.label, conversation: undo.conversation };
@@ -224,3 +233,13 @@ export class Review {
 
 const leftAlone = ({ conflicts }: Outcome): Set<string> =>
   new Set(conflicts.flatMap(({ path, reason }) => (reason ? path : [])));
+
+/** What Redo failed to write, as on a full disk, stays to be redone: the undo may hold the only copy. */
+function unwritten({ label, at, steps, pending }: Undo, { writes }: Plan, outcome: Outcome): Undo[] {
+  const left = leftAlone(outcome);
+  const failed = new Set(writes.map(({ path }) => path).filter((path) => left.has(path)));
+  const only = <T extends Change>(files: T[]) => files.filter(({ path }) => failed.has(path));
+  return failed.size > 0
+    ? [{ label, at, steps: only(steps), pending: [only(pending[0]), only(pending[1])], turns: [] }]
+    : [];
+}

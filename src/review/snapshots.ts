@@ -18,6 +18,9 @@ const ATTEMPTS = 5;
 /** This try starts from an empty index, which cures a damaged one. A file can vanish during it too. */
 const AFRESH = 3;
 
+/** A folder that was too big is looked at again after this long, since a listing can also time out on a busy machine. */
+const TOO_BIG_MS = 30 * 60_000;
+
 /** What a git tree cannot hold. */
 export interface Manifest {
   umask: number;
@@ -53,7 +56,7 @@ export class Snapshots {
   private skipped = new Set<string>();
   private witnesses: string[] = [];
   /** Finding that out took long, and would again for every prompt. */
-  private tooBig?: TooBig;
+  private tooBig?: { error: TooBig; at: number; rulesAt?: number };
 
   /** `folder` is a real path. */
   constructor(
@@ -83,7 +86,9 @@ export class Snapshots {
   take(): Promise<Snapshot> {
     return this.queue(async () => {
       const at = Date.now();
-      if (this.tooBig) throw this.tooBig;
+      const { tooBig } = this;
+      if (tooBig && at - tooBig.at < TOO_BIG_MS && tooBig.rulesAt === (await this.rulesChangedAt())) throw tooBig.error;
+      this.tooBig = undefined;
       // Pruning removes the index of a window that has long been idle, and with it the promise to keep its objects.
       if (!existsSync(this.index)) this.indexed = this.last = undefined;
       // Before git looks, so that a write while it does makes the next fingerprint differ.
@@ -105,13 +110,21 @@ export class Snapshots {
         return await this.capture((this.indexed ??= await this.load(attempt === AFRESH)));
       } catch (error) {
         this.indexed = this.last = undefined;
-        if (/did not end within|printed more than/.test(String(error)))
-          this.tooBig = new TooBig('Listing it takes too long.');
-        if (error instanceof TooBig) this.tooBig = error;
-        if (this.tooBig) throw this.tooBig;
+        const cause = /did not end within|printed more than/.test(String(error))
+          ? new TooBig('Listing it takes too long.')
+          : error;
+        if (cause instanceof TooBig) {
+          this.tooBig = { error: cause, at: Date.now(), rulesAt: await this.rulesChangedAt() };
+          throw cause;
+        }
         if (attempt === ATTEMPTS || error instanceof GitMissing) throw error;
       }
     }
+  }
+
+  /** Ignoring more is how a user makes a folder small enough. */
+  private async rulesChangedAt(): Promise<number | undefined> {
+    return (await stat(join(this.folder, '.gitignore')).catch(() => undefined))?.mtimeMs;
   }
 
   private git(args: string[], options?: GitOptions) {

@@ -99,6 +99,19 @@ describe('undoing turns', () => {
     assert.deepEqual(readdirSync(elsewhere), ['new.txt']);
   });
 
+  it("keeps for Redo another program's file that it could not write back, until it can", async () => {
+    const p = project({ 'a.txt': 'old\n' });
+    await p.turn({ 'a.txt': 'agent\n', 'notes/mine.txt': 'only copy\n' }, ['a.txt']);
+    await p.rewind();
+    symlinkSync(tempFolder(), join(p.folder, 'notes'));
+    const first = await p.review.redo();
+    assert.deepEqual([first.changed, first.conflicts.map(({ path }) => path)], [['a.txt'], ['notes/mine.txt']]);
+    p.write({ notes: null });
+    assert.deepEqual((await p.review.redo()).changed, ['notes/mine.txt']);
+    assert.deepEqual([p.read('notes/mine.txt'), await p.pending()], ['only copy\n', ['a.txt', 'notes/mine.txt']]);
+    await assert.rejects(p.review.redo(), /nothing to redo/);
+  });
+
   it("leaves out what the user saved and what another window's session reported, unless picked", async () => {
     const p = project({ agent: '1', saved: '1', other: '1', 'moved/a': '1' });
     const otherWindow = project({}, { folder: p.folder, root: p.root });

@@ -216,6 +216,15 @@ describe('snapshots', () => {
     await assert.rejects(project({}, { folder: process.env.HOME }).snapshots.take(), /whole home folder/);
   });
 
+  it('looks at a folder that was too big again only once its .gitignore has changed', async () => {
+    const p = project({ a: '', b: '', c: '', d: '' }, { limits: { files: 3, bytes: 99 } });
+    await assert.rejects(p.snapshots.take(), /more than 3 files/);
+    p.write({ d: null });
+    await assert.rejects(p.snapshots.take(), /more than 3 files/);
+    p.write({ '.gitignore': 'c\n' });
+    assert.deepEqual(pathsOf(await p.turn({ a: 'new' })), ['a']);
+  });
+
   it('configures the store for each platform', () => {
     const settings = (platform) => storeConfig(platform).match(/(?<=fileMode = |precomposeUnicode = )\w+/g);
     assert.deepEqual(['linux', 'darwin', 'win32'].map(settings), [
