@@ -1,3 +1,5 @@
+import { leaveChordsToEditor } from './chords';
+
 /** How a page reaches its host: VS Code's message channel, or a WebSocket in a browser. */
 export interface Transport<Out, In> {
   post(message: Out): void;
@@ -16,6 +18,7 @@ declare function acquireVsCodeApi<State>(): PageStorage<State> & { postMessage(m
 /** Call it once: VS Code hands out its API a single time. */
 export function connectToEditor<Out, In, State = unknown>(): Transport<Out, In> & PageStorage<State> {
   const api = acquireVsCodeApi<State>();
+  leaveChordsToEditor();
   return {
     post: (message) => api.postMessage(message),
     listen(listener) {

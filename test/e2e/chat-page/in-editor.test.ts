@@ -43,6 +43,16 @@ describe('the chat page in VS Code', function () {
     await hasFocus('Prompt');
   });
 
+  it("leaves VS Code's chords to it, and types none of their keys", async () => {
+    const { keyboard } = workbench.page;
+    for (const key of ['x', 'Control+k', 'j']) await keyboard.press(key);
+    await workbench.quickPickRows.filter({ hasText: 'Scripted' }).waitFor();
+    await keyboard.press('Escape');
+    await hasFocus('Prompt');
+    await keyboard.press('y');
+    assert.equal(await chat.composer.inputValue(), 'xy');
+  });
+
   it('gives back a prompt and a draft that a dead extension host never took', async () => {
     await workbench.runCommand('Muster: Search Sessions');
     await workbench.quickInput.fill('main');

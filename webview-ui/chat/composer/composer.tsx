@@ -119,7 +119,7 @@ function PromptBox() {
   }
 
   function onKeyDown(event: KeyboardEvent) {
-    if (belongsToInputMethod(event) || !(completionKey(event) || composerKey(event))) return;
+    if (event.defaultPrevented || belongsToInputMethod(event) || !(completionKey(event) || composerKey(event))) return;
     event.preventDefault();
     // VS Code would act on the key too, such as Ctrl+J for its panel.
     event.stopPropagation();
