@@ -1,5 +1,6 @@
 import { basename, join, resolve, sep } from 'node:path';
 import { parseEnv } from 'node:util';
+import { isRecord } from '../../core/is-record';
 import type { McpServer } from '../../core/mcp';
 import { Failure, messageOf } from '../../core/notice';
 import { variableIn } from '../../system/env';
@@ -15,9 +16,6 @@ export interface Variables {
   /** What the user has typed for each `${input:id}`. */
   inputs?: Values;
 }
-
-const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 /** The ids of the `${input:id}` variables in a configuration. */
 export const inputsIn = (servers: unknown): string[] => [
