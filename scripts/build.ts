@@ -10,6 +10,11 @@ const withoutRelativeLinks = (markdown: string): string =>
 
 main(async () => {
   await bundleAll({ debug: process.argv.includes('--debug') });
-  const readme = readFileSync(join(projectRoot, 'README.md'), 'utf8');
-  writeFileSync(join(dist, 'readme.md'), process.env.README_LINKS_URL ? readme : withoutRelativeLinks(readme));
+  for (const name of ['README', 'CHANGELOG']) {
+    const text = readFileSync(join(projectRoot, `${name}.md`), 'utf8');
+    writeFileSync(
+      join(dist, `${name.toLowerCase()}.md`),
+      process.env.README_LINKS_URL ? text : withoutRelativeLinks(text),
+    );
+  }
 });
