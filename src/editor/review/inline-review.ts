@@ -22,7 +22,8 @@ async function lensesIn(changes: OpenChanges, document: vscode.TextDocument): Pr
   const hunks = await changes.hunksIn(document);
   const lens = (line: number, title: string, tooltip: string, command: string, target: unknown) =>
     new vscode.CodeLens(document.lineAt(Math.min(line, document.lineCount - 1)).range, {
-      title,
+      // VS Code drops an ordinary space after an icon.
+      title: title.replace(/^(\$\(\w+\)) /, '$1\u00a0'),
       tooltip,
       command,
       arguments: [target],

@@ -131,9 +131,10 @@ export class TerminalTab implements vscode.Pseudoterminal {
   }
 
   private describeAbsence(): string | undefined {
-    const { status, providerName, foreign } = this.session.state;
+    const { status, providerName, foreign, banners } = this.session.state;
     if (foreign) return 'This session is now open in another window.';
     if (status === 'starting') return `Starting ${providerName}…`;
+    if (status === 'failed' && banners.problem) return `${banners.problem.title} Press Enter to try again.`;
     const over = status === 'failed' || status === 'stopped';
     return over ? `${providerName} is not running. Press Enter to start it again.` : undefined;
   }
