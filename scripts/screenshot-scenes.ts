@@ -8,7 +8,7 @@ import { openWorkbench } from '../test/support/workbench';
 import { main } from './main';
 import { projectRoot } from './paths.mjs';
 
-const ASK = 'The discount test fails. Fix it.';
+const ASK = 'Fix the discount';
 const REASON = `The discount is a **percentage**, but \`cart.mjs:3\` subtracts it as if it were cents.
 
 | Cart | Expected | Actual |
@@ -52,6 +52,7 @@ main(async () => {
   const { page, runCommand } = workbench;
   const shoot = async (name: string) => {
     await runCommand('Clear All Notifications');
+    await page.locator('.part.statusbar').blur();
     await page.mouse.move(0, 0);
     await page.screenshot({ path: join(projectRoot, 'docs/images', `${name}.png`) });
   };
