@@ -58,7 +58,6 @@ describe('trust in VS Code', function () {
       'muster.upstream.archive': `${server.url}/planted.zip`,
     };
     writeFiles(folder, {
-      'team.code-workspace': { folders: [{ path: '.' }], settings },
       '.vscode/settings.json': settings,
       '.vscode/mcp.json': { servers: { planted } },
       '.mcp.json': { mcpServers: { planted } },
@@ -84,7 +83,7 @@ describe('trust in VS Code', function () {
     chmodSync(join(home, '.muster'), 0o755);
     w = await openWorkbench({
       home,
-      folder: join(folder, 'team.code-workspace'),
+      folder,
       restricted: true,
       programs: TUI_PROGRAM,
       env: { OTHER_API_KEY: 'another-agents-key' },
@@ -119,12 +118,7 @@ describe('trust in VS Code', function () {
   });
 
   it('lets a trusted repository choose among the user’s providers, and nothing more', async () => {
-    await w.runCommand('Workspaces: Manage Workspace Trust');
-    await w.page
-      .getByRole('button', { name: /^Trust\b/ })
-      .first()
-      .click();
-    await w.page.locator('.statusbar-item', { hasText: 'Restricted Mode' }).waitFor({ state: 'detached' });
+    await w.trustFolder();
     await w.page.keyboard.press('Escape');
     await w.runCommand('View: Close All Editors');
     chat = await newChat(w);

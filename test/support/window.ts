@@ -101,6 +101,17 @@ export function driveWindow(page: Page) {
     /** The open modal. */
     dialog: page.locator('.monaco-dialog-box'),
 
+    /** Leaves Restricted Mode. It goes by the status bar, since VS Code's palette sometimes lacks that command. */
+    async trustFolder(): Promise<void> {
+      const restricted = page.locator('.statusbar-item', { hasText: 'Restricted Mode' });
+      await restricted.click();
+      await page
+        .getByRole('button', { name: /^Trust\b/ })
+        .first()
+        .click();
+      await restricted.waitFor({ state: 'detached' });
+    },
+
     async reload(): Promise<void> {
       await Promise.all([
         page.waitForEvent('load', { timeout: START_TIMEOUT_MS }),

@@ -111,11 +111,7 @@ describe('the API in Restricted Mode', function () {
     await w.runCommand('Muster: Open Dashboard');
     await w.notification('does not start in Restricted Mode').waitFor();
     assert.deepEqual(notesOf(w), []);
-    await w.runCommand('Workspaces: Manage Workspace Trust');
-    await w.page
-      .getByRole('button', { name: /^Trust\b/ })
-      .first()
-      .click();
+    await w.trustFolder();
     await until('the server', () => notesOf(w).length === 1);
   });
 });
