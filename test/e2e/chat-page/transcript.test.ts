@@ -82,6 +82,19 @@ describe('the transcript', function () {
     }
   });
 
+  it('goes on following when a draft of one line or of several is erased', async () => {
+    const chat = await open({ prepare: filledWith(60) });
+    for (const draft of ['one line', 'one\ntwo\nthree']) {
+      await chat.page.getByLabel('Prompt').fill(draft);
+      await until('the end to be in view', async () => (await gapToEnd(chat)) < 1);
+      await chat.page.keyboard.press('Control+A');
+      await chat.page.keyboard.press('Delete');
+      chat.emit(say(`\n\nAfter ${draft.length}.`));
+      await chat.sees(`After ${draft.length}.`);
+      assert.ok((await gapToEnd(chat)) < 1);
+    }
+  });
+
   it('costs as much with 5,000 messages as with 50, and comes back whole after a reload', async () => {
     const costs = [];
     for (const count of [50, 5000]) {
