@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { messageOf } from '../core/notice';
-import { isText, sameBytes, sameContent, sameVersion, type Change, type Content, type Version } from './content';
+import { isText, LINK, sameBytes, sameContent, sameVersion, type Change, type Content, type Version } from './content';
 import { readContent, replaceContent } from './disk';
 import { merge, type Merged } from './merge';
 import type { Contents, ObjectStore } from './object-store';
@@ -141,9 +141,7 @@ export function storeSteps(store: ObjectStore, { writes }: Plan): Promise<Step[]
 export async function carryOut({ folder, buffers }: Workplace, plan: Plan): Promise<Outcome> {
   const changed: string[] = [];
   const conflicts = new Map(plan.conflicts.map((conflict) => [conflict.path, conflict]));
-  // Deletions go first, since a file may come back where a folder now is.
-  const writes = plan.writes.toSorted((a, b) => Number(Boolean(a.disk[1])) - Number(Boolean(b.disk[1])));
-  for (const { path, disk, unsaved } of writes) {
+  async function write({ path, disk, unsaved }: Write): Promise<void> {
     try {
       if (unsaved && !(await buffers.replace(join(folder, path), unsaved[0].bytes, unsaved[1].bytes))) {
         throw new Error('it is being typed in');
@@ -155,5 +153,11 @@ export async function carryOut({ folder, buffers }: Workplace, plan: Plan): Prom
       conflicts.set(path, { path, reason: messageOf(error) });
     }
   }
+  // An edit in place changes no other path, so those go side by side.
+  const isEdit = ({ disk }: Write) => disk.every((content) => content && content.mode !== LINK);
+  // Of the others deletions go first, since a file may come back where a folder now is.
+  const others = plan.writes.filter((each) => !isEdit(each));
+  for (const each of others.sort((a, b) => Number(Boolean(a.disk[1])) - Number(Boolean(b.disk[1])))) await write(each);
+  await inBatches(plan.writes.filter(isEdit), write);
   return { changed: changed.sort(), conflicts: [...conflicts.values()].sort((a, b) => (a.path < b.path ? -1 : 1)) };
 }

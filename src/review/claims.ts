@@ -4,6 +4,7 @@ import { basename, dirname, join } from 'node:path';
 import pLimit from 'p-limit';
 import { ifMissing, privateFolder } from '../system/files';
 import { realPathOf } from '../system/real-path';
+import { inBatches } from './batches';
 
 export const USER = 'user';
 
@@ -21,16 +22,18 @@ export class Claims {
   constructor(readonly root: string) {}
 
   /** A folder stands for all that it holds. */
-  add(path: string, who: string, at = new Date()): Promise<void> {
+  add(paths: string | string[], who: string, at = new Date()): Promise<void> {
     return this.queue(async () => {
       const folder = await privateFolder(claimsFolder(this.root));
-      // A save writes through a link, while deleting or renaming one changes the link itself.
-      const files = [await realPathOf(path), join(await realPathOf(dirname(path)), basename(path))];
-      for (const file of new Set(files)) {
-        const claim = join(folder, `${keyOf(file)}.${who}`);
-        await writeFile(claim, '');
-        await utimes(claim, at, at);
-      }
+      await inBatches([paths].flat(), async (path) => {
+        // A save writes through a link, while deleting or renaming one changes the link itself.
+        const files = [await realPathOf(path), join(await realPathOf(dirname(path)), basename(path))];
+        for (const file of new Set(files)) {
+          const claim = join(folder, `${keyOf(file)}.${who}`);
+          await writeFile(claim, '');
+          await utimes(claim, at, at);
+        }
+      });
     });
   }
 

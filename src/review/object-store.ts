@@ -4,6 +4,7 @@ import { utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { deflate } from 'node:zlib';
+import pLimit from 'p-limit';
 import { privateFolder, writeAtomic } from '../system/files';
 import { git, type GitOptions } from '../system/git';
 import type { Content, Version } from './content';
@@ -38,6 +39,9 @@ export const storeConfig = (platform: NodeJS.Platform): string => `[core]
 	threads = 1
 `;
 
+/** So many of the largest files still fit what is taken of a program's output. */
+const SHARED_READ_OBJECTS = 24;
+
 /** Looks up what `ObjectStore.read` has fetched. */
 export type Contents = (version?: Version) => Content | undefined;
 
@@ -48,6 +52,8 @@ export const storeFor = (root: string, realFolder: string): ObjectStore =>
 export class ObjectStore {
   /** Tells this window's files in the store from another's. */
   readonly user = randomUUID();
+  private readonly reads = pLimit(1);
+  private nextRead?: { ids: string[]; objects: Promise<Buffer[]> };
 
   constructor(readonly path: string) {}
 
@@ -94,6 +100,21 @@ export class ObjectStore {
       at = start + size + 1;
       return bytes.subarray(start, start + size);
     });
+  }
+
+  /** Those that are asked for while git is busy share its next run, since a diff editor asks for each file on its own. */
+  async readOne(id: string): Promise<Buffer> {
+    if (!this.nextRead || this.nextRead.ids.length === SHARED_READ_OBJECTS) {
+      const ids: string[] = [];
+      const read = () => {
+        if (this.nextRead?.ids === ids) this.nextRead = undefined;
+        return this.readBytes(ids);
+      };
+      this.nextRead = { ids, objects: this.reads(read) };
+    }
+    const { ids, objects } = this.nextRead;
+    const place = ids.push(id) - 1;
+    return (await objects)[place]!;
   }
 
   async read(versions: (Version | undefined)[]): Promise<Contents> {

@@ -24,6 +24,8 @@ const sideOf = (file: vscode.Uri, query: string) => file.with({ scheme: SNAPSHOT
 
 /** The read-only sides of diffs: a stored version, or a file as it would be without the hunks that await review. */
 export class Sides {
+  private readonly stores = new Map<string, ObjectStore>();
+
   constructor(
     private readonly root: string,
     private readonly changes: OpenChanges,
@@ -32,7 +34,10 @@ export class Sides {
   async read(uri: vscode.Uri): Promise<Uint8Array> {
     if (!uri.query) return new Uint8Array();
     const [, store, id] = STORED.exec(uri.query) ?? [];
-    if (store && id) return (await new ObjectStore(join(this.root, store)).readBytes([id]))[0]!;
+    if (store && id) {
+      if (!this.stores.has(store)) this.stores.set(store, new ObjectStore(join(this.root, store)));
+      return this.stores.get(store)!.readOne(id);
+    }
     const file = uri.with({ scheme: 'file', query: '' });
     const open = (await this.changes.current()).at(file).find(({ owner }) => owner.session.id === uri.query);
     if (!open) return vscode.workspace.fs.readFile(file).then(undefined, () => new Uint8Array());

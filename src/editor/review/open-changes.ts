@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { Emitter } from '../../core/lifecycle';
 import { messageOf } from '../../core/notice';
 import type { TurnFile } from '../../review/attribute';
-import type { Content } from '../../review/content';
+import type { Content, Version } from '../../review/content';
 import type { Ledger } from '../../review/ledger';
 import { placeHunks, type PlacedHunk } from '../../review/pending';
 import type { Reviews } from '../../sessions/review/reviews';
@@ -86,10 +86,9 @@ export class OpenChanges {
   }
 
   sidesOf({ owner, file }: OpenFile): Promise<[before?: Content, after?: Content]> {
-    const { before, after } = file;
-    const sides =
-      this.sides.get(file) ??
-      owner.review.place.store.read([before, after]).then((read): [Content?, Content?] => [read(before), read(after)]);
+    const read = async (version?: Version) =>
+      version && { bytes: await owner.review.place.store.readOne(version.id), mode: version.mode };
+    const sides = this.sides.get(file) ?? Promise.all([read(file.before), read(file.after)]);
     this.sides.set(file, sides);
     return sides;
   }

@@ -95,7 +95,10 @@ export class Reviews {
 
   /** What Muster writes at the user's word is the user's doing to any turn that is running. */
   private claimForUser(folder: string, paths: string[]): Promise<unknown> {
-    return Promise.all(paths.map((path) => this.claims.add(join(folder, path), USER)));
+    return this.claims.add(
+      paths.map((path) => join(folder, path)),
+      USER,
+    );
   }
 
   private release(session: Session): void {

@@ -116,7 +116,7 @@ export class Turns {
     const { session, claims, enabled } = this.parts;
     if (!enabled()) return;
     const files = tool.status === 'failed' || tool.decision?.allowed === false ? [] : pathsOf(tool, session.state.cwd);
-    const claimed = Promise.all(files.map((file) => claims.add(file, session.id)));
+    const claimed = claims.add(files, session.id);
     const noted = this.run(async () => {
       if (this.open) this.edits.set(tool.id, files);
       else if (this.after && tool.status === 'completed') {
