@@ -3,45 +3,44 @@ import { main } from '../../scripts/main';
 import { until } from '../../test/support/until';
 import { openWorkbench, type Workbench } from '../../test/support/workbench';
 import { median } from '../figures';
+import { msUntilShown } from '../on-screen';
 
-const ROUNDS = 9;
+/** A window opens its first picker only once, so it takes several for a median. */
+const WINDOWS = 5;
+const ROUNDS = 4;
 const TARGET_MS = 100;
 
-/** From the click on a command in the palette to the first row that says `text`, by the page's own clock. */
 async function timeOpening({ page, runCommand }: Workbench, command: string, text: string): Promise<number> {
-  await page.evaluate(`void (window.timing = new Promise((resolve) => {
-    let start;
-    addEventListener('click', () => (start = performance.now()), true);
-    new MutationObserver((_, observer) => {
-      if (!start || !document.querySelector('.quick-input-list')?.textContent.includes(${JSON.stringify(text)})) return;
-      observer.disconnect();
-      resolve(performance.now() - start);
-    }).observe(document.body, { subtree: true, childList: true, characterData: true });
-  }))`);
-  await runCommand(command);
-  const ms = await page.evaluate<number>('window.timing');
+  const ms = await msUntilShown(page, '.quick-input-widget:not([style*="display: none"]) .monaco-list', text, () =>
+    runCommand(command),
+  );
   await page.locator('.quick-input-progress .monaco-progress-container.infinite').waitFor({ state: 'detached' });
   await page.keyboard.press('Escape');
   return ms;
 }
 
-main(async () => {
+async function timeWindow(): Promise<Record<'ours' | 'theirs', number[]>> {
   const workbench = await openWorkbench({ builtIns: ['markdown-basics'] });
   try {
     await workbench.openFile('README.md');
     await until('activation', () => workbench.logs().includes('_doActivateExtension muster.muster'));
     const [ours, theirs]: [number[], number[]] = [[], []];
-    for (let round = 0; round <= ROUNDS; round++) {
+    while (ours.length < ROUNDS) {
       theirs.push(await timeOpening(workbench, 'Change Language Mode', 'Auto Detect'));
       ours.push(await timeOpening(workbench, 'Muster: New Chat With', 'Claude Code'));
     }
-    const row = ([first, ...later]: number[]) => ({
-      'first (ms)': Math.round(first!),
-      'later (ms)': Math.round(median(later)),
-    });
-    console.table({ [`the agent picker (target ${TARGET_MS})`]: row(ours), 'the language picker': row(theirs) });
-    console.log(`Ratio of the later openings: ${(median(ours.slice(1)) / median(theirs.slice(1))).toFixed(2)}`);
+    return { ours, theirs };
   } finally {
     await workbench.close();
   }
+}
+
+main(async () => {
+  const windows: Awaited<ReturnType<typeof timeWindow>>[] = [];
+  while (windows.length < WINDOWS) windows.push(await timeWindow());
+  const row = (whose: 'ours' | 'theirs') => ({
+    'first (ms)': Math.round(median(windows.map((times) => times[whose][0]!))),
+    'later (ms)': Math.round(median(windows.flatMap((times) => times[whose].slice(1)))),
+  });
+  console.table({ [`the agent picker (target ${TARGET_MS})`]: row('ours'), 'the language picker': row('theirs') });
 });

@@ -17,10 +17,23 @@ const agentsOf = (workbench: Workbench) =>
 export async function cpuSample(workbench: Workbench): Promise<number> {
   await workbench.page.locator('.part.statusbar').focus(); // A blinking caret is no cost of Muster's.
   await sleep(SAMPLE_MS);
+  return nextSample(workbench);
+}
+
+async function nextSample(workbench: Workbench): Promise<number> {
   const agents = agentsOf(workbench).map(({ pid }) => pid);
   const before = cpuMs(agents);
   await sleep(SAMPLE_MS);
   return cpuMs(agents) - before;
+}
+
+/** The first sample may hold the browser's collection of what opening the pages left. The median of three more does not. */
+async function streamingCpuMs(workbench: Workbench) {
+  const first = await cpuSample(workbench);
+  return {
+    first,
+    later: median([await nextSample(workbench), await nextSample(workbench), await nextSample(workbench)]),
+  };
 }
 
 /** From a key's own time stamp until the frame that shows it has been drawn. */
@@ -46,9 +59,10 @@ export async function manySessions(workbench: Workbench) {
   const first = await streaming(workbench);
   const chats = [first];
   await keyMs(workbench, first); // Warms the page up.
-  const oneStreamingCpuMs = await cpuSample(workbench);
+  const keyWithOneMs = await keyMs(workbench, first);
+  const oneCpuMs = await streamingCpuMs(workbench);
   while (chats.length < SESSIONS) chats.push(await streaming(workbench));
-  const tenStreamingCpuMs = await cpuSample(workbench);
+  const tenCpuMs = await streamingCpuMs(workbench);
   const inView = chats.at(-1)!;
   const keyWhileStreamingMs = await keyMs(workbench, inView);
   const agentProcesses = agentsOf(workbench).length;
@@ -57,5 +71,5 @@ export async function manySessions(workbench: Workbench) {
   await inView.status('idle').waitFor();
   await sleep(SAMPLE_MS);
   const keyAtRestMs = await keyMs(workbench, inView);
-  return { oneStreamingCpuMs, tenStreamingCpuMs, keyAtRestMs, keyWhileStreamingMs, agentProcesses };
+  return { oneCpuMs, tenCpuMs, keyAtRestMs, keyWithOneMs, keyWhileStreamingMs, agentProcesses };
 }

@@ -96,7 +96,9 @@ const parts = {
         return {
           'agent processes for ten chats': under(many.agentProcesses, 2),
           'a key while ten stream against at rest, ms': beside(many.keyWhileStreamingMs, many.keyAtRestMs, 1.5),
-          'ten streaming against one, CPU ms': beside(many.tenStreamingCpuMs, many.oneStreamingCpuMs, 1.3),
+          'a key while one streams against at rest, ms': beside(many.keyWithOneMs, many.keyAtRestMs, 1.5),
+          'ten streaming against one, CPU ms': beside(many.tenCpuMs.first, many.oneCpuMs.first, 1.3),
+          'the same, later on': beside(many.tenCpuMs.later, many.oneCpuMs.later, 1.3),
           'ten idle, a terminal and an IDE against no Muster, CPU ms': {
             figure: await cpuSample(workbench),
             yardstick: withoutMuster,
