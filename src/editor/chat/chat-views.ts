@@ -7,6 +7,7 @@ import { titleOf, type Way } from '../../core/state';
 import type { Session } from '../../sessions/session';
 import type { NewSession, Sessions } from '../../sessions/sessions';
 import { showError } from '../messages';
+import { tabIcon } from '../tab-icon';
 import { webviewPage } from '../webview-page';
 import { ChatHost, type ChatSurface } from './chat-host';
 import { watchForOrphanTabs } from './orphan-tabs';
@@ -154,8 +155,7 @@ export class ChatViews {
 
   private hostTab(panel: vscode.WebviewPanel): ChatHost {
     const host = this.host(panel);
-    const icon = (theme: string) => vscode.Uri.joinPath(this.context.extensionUri, 'media', `tab-${theme}.svg`);
-    panel.iconPath = { light: icon('light'), dark: icon('dark') };
+    panel.iconPath = tabIcon();
     webviewPage(panel.webview, this.context.extensionUri, 'chat');
     this.tabs.set(panel, host);
     panel.onDidChangeViewState(() => panel.active && host.session && this.markActive(host.session));

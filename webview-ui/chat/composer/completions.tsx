@@ -1,12 +1,10 @@
-import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Mention } from '../../../src/core/protocol';
 import type { SlashCommand } from '../../../src/core/state';
 import { Icon } from '../../shared/icon';
 import { useChat } from '../context';
 
 const MAX_COMPLETIONS = 50;
-/** A pause in typing, so that the host searches once for a word. */
-const MENTION_DELAY_MS = 60;
 /** No path or symbol is longer, and looking back only this far keeps a key cheap in a long draft. */
 const MAX_WORD_CHARS = 300;
 
@@ -45,17 +43,11 @@ export function useCompletions(word: string | undefined): Completion[] {
   const chat = useChat();
   const [mentions, setMentions] = useState<Mention[]>([]);
   const query = word?.startsWith('@') && chat.host.value.editor ? word.slice(1) : undefined;
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (query === undefined) return setMentions((before) => (before.length ? [] : before));
     let wanted = true;
-    const timer = setTimeout(async () => {
-      const found = await chat.attempt(chat.calls.call('mentions', query));
-      if (wanted) setMentions(found ?? []);
-    }, MENTION_DELAY_MS);
-    return () => {
-      wanted = false;
-      clearTimeout(timer);
-    };
+    void chat.attempt(chat.calls.call('mentions', query)).then((found = []) => wanted && setMentions(found));
+    return () => void (wanted = false);
   }, [query]);
   if (word?.startsWith('/')) return matchingCommands(chat.get('commands'), word.slice(1)).slice(0, MAX_COMPLETIONS);
   if (query === undefined) return [];

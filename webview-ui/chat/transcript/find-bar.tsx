@@ -1,9 +1,6 @@
-import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { IconButton } from '../../shared/button';
 import { useChat } from '../context';
-
-/** A pause in typing. */
-const SEARCH_DELAY_MS = 120;
 
 interface Found {
   text: string;
@@ -21,6 +18,7 @@ export function FindBar() {
   const [opened, setOpened] = useState(0);
   const [text, setText] = useState('');
   const [found, setFound] = useState<Found>();
+  const searching = useRef(Promise.resolve());
 
   useLayoutEffect(() => {
     const open = () => setOpened((count) => count + 1);
@@ -44,18 +42,16 @@ export function FindBar() {
     input.current?.select();
   }, [opened]);
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (!opened) return;
     let wanted = true;
-    const timer = setTimeout(async () => {
-      const hits = text ? await chat.attempt(chat.calls.call('find', text)) : undefined;
+    // One at a time, so that in a huge chat the keys typed meanwhile cost a single search.
+    searching.current = searching.current.then(async () => {
+      const hits = wanted && text ? await chat.attempt(chat.calls.call('find', text)) : undefined;
       if (!wanted) return;
       show(hits && { text, hits, total: hits.reduce((sum, [, count]) => sum + count, 0), at: 0 });
-    }, SEARCH_DELAY_MS);
-    return () => {
-      wanted = false;
-      clearTimeout(timer);
-    };
+    });
+    return () => void (wanted = false);
   }, [text, opened, chat.get('id')]);
 
   function show(next: Found | undefined) {
