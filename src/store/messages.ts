@@ -5,7 +5,8 @@ export type Save = Parameters<SessionStore['save']>;
 
 /** What the worker does for the store. */
 export interface Operations extends Omit<SessionStore, 'onWanted' | 'watch' | 'save'> {
-  saveAll(saves: Save[]): Promise<boolean[]>;
+  /** A notice says why that one save failed. */
+  saveAll(saves: Save[]): Promise<(boolean | Notice)[]>;
 }
 
 export interface WorkerOptions {

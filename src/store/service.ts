@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import { Failure, messageOf } from '../core/notice';
+import { Failure, messageOf, type Notice } from '../core/notice';
 import type { SessionRecord } from '../core/state';
 import type { SessionQuery, StoredSession } from '../core/storage';
 import { Connection } from './connection';
 import type { Database } from './database';
-import { isFull } from './failures';
+import { explain, isBusy, isFull } from './failures';
 import type { Operations, Report, Save, WorkerOptions } from './messages';
 import { find, search } from './search';
 import { indexStep, scrubStep } from './search-index';
@@ -48,9 +48,15 @@ export class StoreService implements Service {
     });
   }
 
-  saveAll(saves: Save[]): boolean[] {
+  saveAll(saves: Save[]): (boolean | Notice)[] {
     this.settled.refresh();
-    return this.write((db) => saves.map((save) => this.save(db, save)));
+    try {
+      return this.write((db) => saves.map((save) => this.save(db, save)));
+    } catch (error) {
+      // One that is too large for the free space must not hold back the others. A lock would make each wait again.
+      if (saves.length === 1 || isBusy(error)) return saves.map(() => explain(error));
+      return saves.flatMap((save) => this.saveAll([save]));
+    }
   }
 
   copy(fromId: string, record: SessionRecord, count: number): void {

@@ -85,7 +85,9 @@ export class Store implements SessionStore {
     const batch = this.unsent.splice(0);
     if (batch.length === 0) return;
     const results = this.operation('saveAll')(batch.map(({ save }) => save));
-    batch.forEach(({ resolve }, place) => resolve(results.then((saved) => saved[place]!)));
+    const answer = (result: boolean | Notice) =>
+      typeof result === 'boolean' ? result : Promise.reject(new Failure(result.title, result));
+    batch.forEach(({ resolve }, place) => resolve(results.then((all) => answer(all[place]!))));
   }
 
   private operation<Method extends keyof Operations>(method: Method): Operations[Method] {

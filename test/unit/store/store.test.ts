@@ -50,6 +50,14 @@ describe('the store', () => {
     assert.deepEqual([record, total], [mine, 1]);
   });
 
+  it('writes the saves that come together with one that cannot be written', async () => {
+    const store = place.window();
+    const records = [sessionRecord(), sessionRecord({ number: 1n }), sessionRecord()];
+    const saves = records.map((record) => store.save(record, numbered('x')).catch(({ notice }) => notice.title));
+    assert.deepEqual(await Promise.all(saves), [true, 'The history could not be read or written.', true]);
+    assert.deepEqual((await store.list({})).map(({ id }) => id).sort(), [records[0].id, records[2].id].sort());
+  });
+
   it('lists the pinned first, then the latest, by folder and in pages', async () => {
     const store = place.window();
     await store.save(sessionRecord({ id: 'old', updatedAt: 1, open: true }), []);
