@@ -11,17 +11,19 @@ const AGENTS_OWN =
 export const isAgentsOwn = (text: string): boolean => AGENTS_OWN.test(text);
 
 interface Turn {
-  id?: string;
   prompt: string;
   events: SessionEvent[];
 }
 
+/** Each chunk of a prompt repeats all before it, so only the last is worth reading. */
+const isRevisedBy = (event: SessionEvent, next?: SessionEvent): boolean =>
+  event.type === 'message' && next?.type === 'message' && event.id === next.id;
+
 function turnsOf(events: SessionEvent[]): Turn[] {
   const turns: Turn[] = [{ prompt: '', events: [] }];
-  for (const event of events) {
+  for (const event of events.filter((event, at) => !isRevisedBy(event, events[at + 1]))) {
     if (event.type === 'message' && event.role === 'user' && !event.parent) {
-      if (event.id !== turns.at(-1)!.id) turns.push({ id: event.id, prompt: '', events: [] });
-      turns.at(-1)!.prompt = squeeze(event.text);
+      turns.push({ prompt: squeeze(event.text), events: [] });
     }
     turns.at(-1)!.events.push(event);
   }

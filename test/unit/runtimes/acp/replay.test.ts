@@ -20,4 +20,16 @@ describe('The turns that a replay adds', () => {
   ] as [string, string[], string[], string[]][]) {
     it(`are ${name}`, () => assert.deepEqual(added(stored, replayed), expected));
   }
+
+  it('hold a prompt once and whole, however many chunks it came in', () => {
+    let text = '';
+    const chunks = Array.from({ length: 50_000 }, () => ({
+      type: 'message',
+      role: 'user',
+      id: 'a',
+      text: (text += 'word '),
+    }));
+    const reply = { type: 'text', role: 'agent', text: 'Read.' };
+    assert.deepEqual(missingTurns([...chunks, reply], []), [chunks.at(-1), reply]);
+  });
 });
