@@ -1,9 +1,11 @@
 // Goes past the limits of docs/limits.md that no test of their own part does.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { Header } from 'tar';
 import { iconFile } from '../../src/catalog/icons';
+import { listWithGit } from '../../src/editor/context/git-files';
 import { inert } from '../../src/editor/history/inert-markdown';
 import { readLedger, writeLedger } from '../../src/review/ledger';
 import { merge } from '../../src/runtimes/acp/text-merge';
@@ -226,6 +228,19 @@ describe('past a limit', () => {
       return merge(base, `mine\n${base}`, `${base}theirs\n`)?.match(/mine|theirs/g);
     };
     assert.deepEqual([merged(19_999), merged(20_000)], [['mine', 'theirs'], undefined]);
+  });
+
+  it('of the files that @ searches, offers the first 200,000', async () => {
+    const cwd = tempFolder();
+    const git = (args, input = '') => execFileSync('git', args, { cwd, input, encoding: 'utf8' }).trim();
+    git(['init', '--quiet']);
+    const blob = git(['hash-object', '-w', '--stdin']);
+    const paths = many(200_010, (n) => `src/${String(n).padStart(6, '0')}.ts`);
+    git(['update-index', '--index-info'], paths.map((path) => `100644 ${blob}\t${path}\n`).join(''));
+    // As in a sparse checkout, where a file is listed though it is not on disk.
+    git(['update-index', '--skip-worktree', '--stdin'], paths.join('\n'));
+    const listed = await listWithGit(cwd);
+    assert.deepEqual([listed.length, listed.at(-1)], [200_000, 'src/199999.ts']);
   });
 
   it('of a session’s snapshots, keeps the newest', async () => {

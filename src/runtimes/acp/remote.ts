@@ -11,7 +11,11 @@ const CONNECT_TIMEOUT_MS = 10_000;
 /** Makes the system notice a peer that vanished, as after sleep or a lost VPN. */
 const KEEP_ALIVE_MS = 15_000;
 
-type Wire = Pick<Transport, 'input' | 'send'> & { opened: Promise<unknown>; destroy(): void };
+type Wire = Pick<Transport, 'input' | 'send'> & {
+  opened: Promise<unknown>;
+  destroy(): void;
+  whyLost?(): string | undefined;
+};
 
 function tcp({ hostname, port }: URL, signal: AbortSignal): Wire {
   const host = hostname.replace(/^\[|\]$/g, '');
@@ -27,14 +31,17 @@ function tcp({ hostname, port }: URL, signal: AbortSignal): Wire {
 function webSocket(url: URL, signal: AbortSignal, headers?: Record<string, string>): Wire {
   const socket = new WebSocket(url, { headers, maxPayload: MAX_LINE_CHARS });
   const input = new PassThrough({ objectMode: true });
+  let tooLong = false;
   socket
     .on('upgrade', (response) => response.socket.setKeepAlive(true, KEEP_ALIVE_MS))
     // A frame is one message, in which line breaks can only be JSON's white space.
     .on('message', (data) => input.write(`${String(data).replaceAll('\n', ' ')}\n`))
-    .on('error', () => {})
+    .on('error', ({ code }: NodeJS.ErrnoException) => (tooLong ||= code === 'WS_ERR_UNSUPPORTED_MESSAGE_LENGTH'))
     .on('close', () => input.end());
   const opened = once(socket, 'open', { signal });
-  return { input, send: (line) => socket.send(line), opened, destroy: () => socket.terminate() };
+  const whyLost = () =>
+    tooLong ? `It sent a message of more than ${MAX_LINE_CHARS.toLocaleString('en')} bytes.` : undefined;
+  return { input, send: (line) => socket.send(line), opened, destroy: () => socket.terminate(), whyLost };
 }
 
 /** Connects to an agent that is already running, at a `tcp://`, `ws://` or `wss://` address. */
@@ -45,7 +52,8 @@ export async function connectRemote(name: string, address: string, headers?: Rec
     throw new Failure(`${name} has an address that Muster cannot use.`, { detail });
   }
   const signal = AbortSignal.timeout(CONNECT_TIMEOUT_MS);
-  const { opened, destroy, ...wire } = url.protocol === 'tcp:' ? tcp(url, signal) : webSocket(url, signal, headers);
+  const { opened, destroy, whyLost, ...wire } =
+    url.protocol === 'tcp:' ? tcp(url, signal) : webSocket(url, signal, headers);
   // Only the host is ever shown: the rest of an address can hold a token.
   await opened.catch((error: NodeJS.ErrnoException) => {
     destroy();
@@ -59,6 +67,7 @@ export async function connectRemote(name: string, address: string, headers?: Rec
     ...wire,
     lastWords: () => undefined,
     close: async () => destroy(),
-    whyEnded: async () => new Failure(`The connection to ${name} at ${url.host} was lost.`, { actions: [RETRY] }),
+    whyEnded: async () =>
+      new Failure(`The connection to ${name} at ${url.host} was lost.`, { detail: whyLost?.(), actions: [RETRY] }),
   } satisfies Transport;
 }

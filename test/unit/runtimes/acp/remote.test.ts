@@ -56,6 +56,18 @@ for (const protocol of ['tcp', 'ws'] as const) {
     });
 
     if (protocol !== 'ws') return;
+    it('is disconnected for a message past the limit, which the chat says, and takes the next prompt', async () => {
+      const { w } = await remote();
+      const session = await w.chat();
+      (await w.turn(session)).say('x'.repeat(2 ** 26));
+      const { detail } = await until('the notice', async () =>
+        (await session.history()).find(({ kind }) => kind === 'notice'),
+      );
+      assert.equal(detail, 'It sent a message of more than 67,108,864 bytes.');
+      const next = await w.turn(session, 'Again');
+      assert.deepEqual([next.text, next.peer], ['Again', w.agent.peers[1]]);
+    });
+
     it('gets the headers of its entry', async () => {
       const { w } = await remote({ headers: { Authorization: 'Bearer fake' } });
       await w.chat();
