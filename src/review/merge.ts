@@ -1,5 +1,6 @@
+import { applyHunks, hunksBetween, type Hunk } from '../core/line-diff';
 import { isText, sameBytes, type Content } from './content';
-import { applyHunks, bytesOf, hunksBetween, linesOf, type Hunk } from './hunks';
+import { bytesOf, linesOf } from './lines';
 
 const BYTE_ORDER_MARK = /^\xef\xbb\xbf/;
 const LINE_END = /\r\n$|[\r\n]$/;

@@ -1,8 +1,9 @@
+import { hunksBetween, lineAfter, type Hunk } from '../core/line-diff';
 import { chainsOf } from './apply';
 import type { TurnFile } from './attribute';
 import { isText, reversed, sameContent, sameVersion, type Change, type Content } from './content';
-import { countLines, hunksBetween, lineAfter, linesOf, type Hunk } from './hunks';
 import type { Undo } from './ledger';
+import { countLines, linesOf } from './lines';
 import { merge } from './merge';
 import type { ObjectStore } from './object-store';
 import { inBatches } from './batches';

@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
 import { Emitter } from '../core/lifecycle';
+import { applyHunks } from '../core/line-diff';
 import { Failure } from '../core/notice';
 import {
   carryOut,
@@ -13,8 +14,8 @@ import {
 } from './apply';
 import type { TurnFile } from './attribute';
 import { reversed, sameVersion, type Change, type Content } from './content';
-import { applyHunks, bytesOf, linesOf } from './hunks';
 import { ledgerFile, readLedger, writeLedger, type Ledger, type Turn, type Undo } from './ledger';
+import { bytesOf, linesOf } from './lines';
 import { absorb, afterRedo, carryOver, hunksOf, isSameHunk, replacing, withSides, type HunkRef } from './pending';
 
 /** One file across the turns that a rewind would undo. */

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Buffers } from '../../review/apply';
 import type { Claims } from '../../review/claims';
-import { hunksBetween } from '../../review/hunks';
+import { hunksBetween } from '../../core/line-diff';
 import { Reviews } from '../../sessions/review/reviews';
 import { musterHome } from '../../system/paths';
 import { realPathOf } from '../../system/real-path';

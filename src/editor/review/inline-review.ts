@@ -3,7 +3,7 @@ import { fenced } from '../../core/fenced';
 import { messageOf } from '../../core/notice';
 import { plain } from '../../core/plain';
 import { kindOf } from '../../review/content';
-import { bytesOf } from '../../review/hunks';
+import { bytesOf } from '../../review/lines';
 import type { Editor } from '../editor';
 import { ChangeNode } from './changes-tree';
 import type { OpenChanges, OpenHunk } from './open-changes';

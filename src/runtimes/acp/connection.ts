@@ -2,9 +2,10 @@
 import { client, RequestError, type AnyMessage, type SessionNotification } from '@agentclientprotocol/sdk/unstable';
 import { stripVTControlCharacters } from 'node:util';
 import { messageOf } from '../../core/notice';
+import type { Redactor } from '../../core/redactor';
 import { CODES, RpcError } from './errors';
 import { LineSplitter, MAX_LINE_CHARS } from './lines';
-import { withoutCredentials, type Redactor } from './redact';
+import { withoutCredentials } from './redact';
 import type { Transport } from './transport';
 
 export interface Peer {

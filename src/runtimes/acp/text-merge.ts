@@ -1,5 +1,5 @@
 import { diffArrays } from 'diff';
-import { diff3Merge } from 'node-diff3';
+import { applyHunks, hunksBetween, type Hunk } from '../../core/line-diff';
 import { withLf } from './loose';
 
 /** Comparing longer texts line by line could stall the editor; they are asked about instead. */
@@ -32,12 +32,17 @@ export function withEndingsOf(original: string, text: string): string {
     .join('');
 }
 
-/** Both sets of changes to `base`, or nothing if they touch the same lines. */
+const isSameEdit = ({ start, end, lines }: Hunk, other?: Hunk): boolean =>
+  start === other?.start && end === other.end && lines.join('') === other.lines.join('');
+
+/** Both sets of changes to `base`, or nothing if they touch the same or adjacent lines. */
 export function merge(base: string, mine: string, theirs: string): string | undefined {
   const [before, ours, other] = [withLf(base), withLf(mine), withLf(theirs)];
   if (ours === before || ours === other) return theirs;
   const [a, o, b] = [linesOf(ours), linesOf(before), linesOf(other)];
   if (Math.max(a.length, b.length) > MAX_MERGE_LINES) return undefined;
-  const regions = diff3Merge(a, o, b);
-  return regions.some((region) => region.conflict) ? undefined : regions.flatMap((region) => region.ok).join('');
+  const both = [...hunksBetween(o, a), ...hunksBetween(o, b)].sort((one, next) => one.start - next.start);
+  const hunks = both.filter((hunk, at) => !isSameEdit(hunk, both[at - 1]));
+  const touch = hunks.some(({ start }, at) => at > 0 && start <= hunks[at - 1]!.end);
+  return touch ? undefined : applyHunks(o, hunks).join('');
 }

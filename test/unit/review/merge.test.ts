@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import assert from 'node:assert/strict';
-import { applyHunks, hunksBetween } from '../../../src/review/hunks';
+import { applyHunks, hunksBetween } from '../../../src/core/line-diff';
 import { merge } from '../../../src/review/merge';
 
 const file = (text) => ({ bytes: Buffer.from(text, 'latin1'), mode: 0o644 });

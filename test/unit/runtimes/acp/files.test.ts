@@ -64,6 +64,12 @@ describe('The files of an ACP session', () => {
   it('merge changes to different lines only', () => {
     assert.equal(merge('1\n2\n3\n', 'mine\n2\n3\n', '1\n2\ntheirs\n'), 'mine\n2\ntheirs\n');
     assert.equal(merge('1\n2\n3\n', '1\nmine\n3\n', '1\ntheirs\n3\n'), undefined);
+    assert.equal(merge('1\n2\n3\n', 'mine\n2\n3\n', '1\ntheirs\n3\n'), undefined);
+    assert.equal(merge('1\n2\n', '1\nmine\n2\n', '1\ntheirs\n2\n'), undefined);
+    assert.equal(merge('1\n2\n3\n', 'both\n2\n3\n', 'both\n2\ntheirs'), 'both\n2\ntheirs');
+    const alike = '}\n'.repeat(9000);
+    const file = (first, last) => [first, alike, 'middle\n', alike, last].join('');
+    assert.equal(merge(file('a\n', 'z\n'), file('mine\n', 'z\n'), file('a\n', 'theirs\n')), file('mine\n', 'theirs\n'));
   });
 
   it('are read with unsaved text, and keep what is typed after the read through later writes', async () => {

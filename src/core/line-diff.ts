@@ -1,5 +1,4 @@
 import { diffArrays } from 'diff';
-import { isText, type Content, type LineCounts } from './content';
 
 /** Diffing costs the square of this many changed lines. Past it, all from the first to the last is one hunk. */
 const MAX_EDIT_LINES = 1500;
@@ -11,12 +10,6 @@ export interface Hunk {
   newStart: number;
   lines: string[];
 }
-
-/** Lines with their endings, one character for each byte, so that joining them gives the same bytes in any encoding. */
-export const linesOf = (bytes: Buffer): string[] =>
-  bytes.toString('latin1').match(/[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+/g) ?? [];
-
-export const bytesOf = (lines: string[]): Buffer => Buffer.from(lines.join(''), 'latin1');
 
 export function hunksBetween(older: string[], newer: string[]): Hunk[] {
   const shorter = Math.min(older.length, newer.length);
@@ -52,14 +45,4 @@ export function lineAfter(hunks: Hunk[], line: number): number {
   const last = hunks.findLast(({ start }) => start <= line);
   if (!last) return line;
   return line < last.end ? last.newStart : last.newStart + last.lines.length + line - last.end;
-}
-
-export function countLines(before?: Content, after?: Content): LineCounts {
-  const counts = { added: 0, removed: 0 };
-  if ([before, after].some((side) => side && !isText(side))) return counts;
-  for (const hunk of hunksBetween(before ? linesOf(before.bytes) : [], after ? linesOf(after.bytes) : [])) {
-    counts.added += hunk.lines.length;
-    counts.removed += hunk.end - hunk.start;
-  }
-  return counts;
 }
