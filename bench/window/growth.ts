@@ -1,10 +1,12 @@
 // What a window costs once it holds so many sessions, and its chat so many steps.
 import { readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { newChat, type Chat } from '../../test/support/chat';
 import type { Workbench } from '../../test/support/workbench';
 import { cpuSample, ENDLESS } from './many-sessions';
 
 const STEPS_PER_TURN = 100;
+const CLOSING_MS = 2000;
 
 export type Costs = Awaited<ReturnType<typeof costsOf>>;
 
@@ -16,6 +18,12 @@ async function work(chat: Chat, steps: number): Promise<void> {
   }
 }
 
+async function browserHeapMB({ browser, page }: Workbench): Promise<number> {
+  const debug = await browser.newCDPSession(page);
+  await debug.send('HeapProfiler.collectGarbage');
+  return (await debug.send('Runtime.getHeapUsage')).usedSize / 1e6;
+}
+
 /** Every session has a tab, and the last is in view. Time per update is the CPU for a stream of a fixed rate. */
 export async function costsOf(workbench: Workbench, { sessions, steps }: { sessions: number; steps: number }) {
   for (let others = sessions - 1; others > 0; others--) await work(await newChat(workbench), STEPS_PER_TURN);
@@ -23,12 +31,14 @@ export async function costsOf(workbench: Workbench, { sessions, steps }: { sessi
   await work(chat, steps);
   await chat.send(ENDLESS);
   const streamCpuMs = await cpuSample(workbench);
-  const browser = await workbench.browser.newCDPSession(workbench.page);
-  await browser.send('HeapProfiler.collectGarbage');
   const status = readFileSync(`/proc/${workbench.extensionHosts()[0]}/status`, 'utf8');
+  const viewMB = await browserHeapMB(workbench);
+  await workbench.runCommand('View: Close Other Editors in Group');
+  await sleep(CLOSING_MS);
   return {
     hostMB: Number(/VmRSS:\s*(\d+)/.exec(status)?.[1]) / 1000,
-    viewMB: (await browser.send('Runtime.getHeapUsage')).usedSize / 1e6,
+    viewMB,
+    viewWithOneTabMB: await browserHeapMB(workbench),
     streamCpuMs,
   };
 }
