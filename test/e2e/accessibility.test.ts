@@ -88,7 +88,8 @@ describe('accessibility', function () {
       await until('the checklist to end', async () => {
         const skip = w.dialog.getByRole('button', { name: 'Skip' });
         if (await skip.isVisible()) await skip.click();
-        return tools.getByRole('button', { name: 'Run Checklist' }).isEnabled();
+        const isLastListed = await tools.getByLabel('Checks').getByText('dismissNotification').isVisible();
+        return isLastListed && tools.getByRole('button', { name: 'Run Checklist' }).isEnabled();
       });
       await tab('Inspect');
       await tools.locator('.screen img').click({ position: { x: 8, y: 8 } });
