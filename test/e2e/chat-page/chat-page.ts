@@ -86,7 +86,7 @@ export function chatPages() {
 
 async function openChat(page, url, options) {
   const { width = 640, height = 720, editor = true, attached = true, calls = {}, link, prepare, ...rest } = options;
-  const window = steppedWindow({ link, ...rest });
+  const window = options.window ?? steppedWindow({ link, ...rest });
   const newSession = () => window.sessions.create({ providerId: 'agent', cwd: window.folder });
   /** What only an editor can do, and the actions of other features, as `[name, ...args]`. */
   const asked = [];
@@ -116,6 +116,7 @@ async function openChat(page, url, options) {
   const chat = {
     ...window,
     session: undefined,
+    /** Whether a message to or from the page is lost. */
     drops: undefined,
     page,
     asked,
@@ -171,7 +172,7 @@ async function openChat(page, url, options) {
   page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
   await page.exposeFunction('toHost', async (json) => {
     const message = JSON.parse(json);
-    if (message.type === 'focus') return;
+    if (message.type === 'focus' || chat.drops?.(message)) return;
     if (message.type === 'sync') {
       post({ type: 'host', host: { name: 'devbox', editor } });
       return feed?.sync();

@@ -1,0 +1,3 @@
+import { killedPageSuite } from '../../faults/killed-page';
+
+killedPageSuite([200, 201, 202]);
