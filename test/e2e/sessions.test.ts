@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { newChat, shownChat } from '../support/chat';
+import { driveChat, newChat, shownChat } from '../support/chat';
 import { scriptedAgent } from '../support/scripted-agent';
 import { until } from '../support/until';
 import { openWorkbench } from '../support/workbench';
@@ -205,6 +205,23 @@ describe('sessions and approvals in VS Code', function () {
     await sideBar.composer.click();
     await workbench.runCommand('Muster: Close Session');
     await workbench.page.locator('.activitybar').getByLabel('Muster Chat').first().waitFor({ state: 'hidden' });
+  });
+
+  it('keeps its text, its open request and its draft when only its page is made anew', async () => {
+    const turn = await turnOf('Page reload');
+    turn.say('Before the reload.');
+    const outcome = turn.ask('t1', command('make'));
+    await chat.approval.waitFor();
+    await chat.composer.fill('Half a thought');
+    await chat.frame.evaluate('document.body.id = "old"');
+    await workbench.runCommand('Developer: Reload Webviews');
+    chat = driveChat(await workbench.frameWith('body:not(#old) .request'));
+    await chat.paragraphs('Before the reload.').waitFor();
+    assert.equal(await chat.composer.inputValue(), 'Half a thought');
+    await chat.button('Allow').click();
+    assert.equal(await outcome, 'allow');
+    turn.end();
+    await chat.status('idle').waitFor();
   });
 
   it('comes back from a reload mid-turn with its text once, its draft, and Continue', async () => {
