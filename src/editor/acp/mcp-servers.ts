@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
+import { isRecord } from '../../core/is-record';
 import type { McpServer } from '../../core/mcp';
 import { Failure, messageOf } from '../../core/notice';
 import { plain } from '../../core/plain';
@@ -33,7 +34,8 @@ const variablesFor = async (folder: string, inputs?: Variables['inputs']): Promi
 
 async function readWorkspaceFile(folder: string): Promise<WorkspaceFile> {
   try {
-    return ((await readJsonConfig(join(folder, FILE))) ?? {}) as WorkspaceFile;
+    const { servers, inputs } = ((await readJsonConfig(join(folder, FILE))) ?? {}) as WorkspaceFile;
+    return { servers, inputs: Array.isArray(inputs) ? inputs.filter(isRecord) : [] };
   } catch (error) {
     throw new Failure(`${FILE} cannot be read:`, { detail: `${messageOf(error)}.` });
   }

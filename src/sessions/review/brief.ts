@@ -11,7 +11,6 @@ const PLAN_CHARS = 2000;
 const FILES_CHARS = 2000;
 const RECENT_CHARS = 8000;
 const MESSAGE_CHARS = 2000;
-export const MAX_BRIEF_CHARS = 16_000;
 /** How far from either end of a transcript to look. */
 const ITEMS = 400;
 

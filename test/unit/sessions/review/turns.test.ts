@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { briefOf, MAX_BRIEF_CHARS } from '../../../../src/sessions/review/brief';
+import { briefOf } from '../../../../src/sessions/review/brief';
 import { commentsPrompt } from '../../../../src/sessions/review/comments-prompt';
 import { tempFolder, writeFiles } from '../../../support/temp';
 import { until } from '../../../support/until';
@@ -227,7 +227,7 @@ describe("a session's turns under review", () => {
       /## Goal\n\nprompt 1\n\n## Plan\n\n- \[x] Read\n- \[ ] Write \(begun\)\n\n## Files changed so far\n\n- made\.ts \(added\)/,
     );
     assert.match(brief, /\*\*User:\*\* prompt 7\n\n\*\*Agent:\*\* 😀[^]*End 5\./);
-    assert.ok(brief.length <= MAX_BRIEF_CHARS && brief.isWellFormed());
+    assert.ok(brief.length <= 16_000 && brief.isWellFormed());
     assert.equal(session.state.banners['quota-spent'].actions[0].name, 'hand-off');
     w.emit({ type: 'report', report: { quota: [{ label: '5 hours', usedPercent: 3 }] } });
     assert.equal(session.state.banners['quota-spent'], undefined);
