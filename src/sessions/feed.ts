@@ -20,7 +20,7 @@ export class Feed {
   private sentTotal = 0;
   /** Of the items that the view may hold, those that changed, each with where its new text starts if that is all. */
   private readonly changed = new Map<number, number | undefined>();
-  /** The first words after a prompt or an answer do not wait for the interval. */
+  /** The first words of a reply do not wait for the interval. */
   private awaitingReply = false;
   private viewing?: Disposable;
   private readonly throttle = new Throttle(PATCH_MS, () => this.flush());
@@ -35,7 +35,7 @@ export class Feed {
     this.subscriptions = [
       session.journal.onItem((change) => this.itemChanged(change)),
       session.onChange(({ keys }) => {
-        if (keys.includes('turn') || keys.includes('requests')) this.awaitingReply = true;
+        if (keys.includes('turn')) this.awaitingReply = true;
         if (keys.some((key) => key !== 'draft')) this.schedule(keys.includes('status') || keys.includes('requests'));
       }),
     ];

@@ -10,12 +10,13 @@ import { Dock } from './dock/dock';
 import { StatusRow } from './dock/status-row';
 import { ChatModel, type ChatTransport } from './model/chat-model';
 import type { KeptState } from './model/draft';
+import { yieldToTyping } from './model/yield-to-typing';
 import { FindBar } from './transcript/find-bar';
 import { Transcript } from './transcript/transcript';
 
 /** One session's chat. It fills its parent, and asks `transport` for a snapshot when it is mounted. */
 export function Chat({ transport, storage }: { transport: ChatTransport; storage?: PageStorage<KeptState> }) {
-  const chat = useMemo(() => new ChatModel(transport, storage), [transport, storage]);
+  const chat = useMemo(() => new ChatModel(yieldToTyping(transport), storage), [transport, storage]);
   useLayoutEffect(() => chat.connect(), [chat]);
   const root = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => keepFocus(root.current!), []);

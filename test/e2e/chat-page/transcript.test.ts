@@ -82,10 +82,21 @@ describe('the transcript', function () {
     }
   });
 
+  it('draws a stream while the user types, and its end after the last key', async () => {
+    const chat = await open({ prepare: filledWith(3) });
+    await chat.page.getByLabel('Prompt', { exact: true }).click();
+    for (let word = 1; word <= 20; word++) {
+      await chat.page.keyboard.press('k');
+      chat.emit(say(` w${word}`));
+    }
+    await chat.sees(`Message 2.${Array.from({ length: 20 }, (_, at) => ` w${at + 1}`).join('')}`);
+    assert.equal(await chat.page.getByLabel('Prompt', { exact: true }).inputValue(), 'k'.repeat(20));
+  });
+
   it('goes on following when a draft of one line or of several is erased', async () => {
     const chat = await open({ prepare: filledWith(60) });
     for (const draft of ['one line', 'one\ntwo\nthree']) {
-      await chat.page.getByLabel('Prompt').fill(draft);
+      await chat.page.getByLabel('Prompt', { exact: true }).fill(draft);
       await until('the end to be in view', async () => (await gapToEnd(chat)) < 1);
       await chat.page.keyboard.press('Control+A');
       await chat.page.keyboard.press('Delete');
