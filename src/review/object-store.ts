@@ -53,7 +53,7 @@ export class ObjectStore {
   /** Tells this window's files in the store from another's. */
   readonly user = randomUUID();
   private readonly reads = pLimit(1);
-  private nextRead?: { ids: string[]; objects: Promise<Buffer[]> };
+  private nextRead?: { ids: string[]; objects: Promise<(Buffer | undefined)[]> };
 
   constructor(readonly path: string) {}
 
@@ -90,16 +90,7 @@ export class ObjectStore {
 
   /** By id or as `tree:path`. */
   async readBytes(names: string[], options?: GitOptions): Promise<Buffer[]> {
-    if (names.length === 0) return [];
-    const { bytes } = await this.git(['cat-file', '--batch'], { ...options, input: `${names.join('\n')}\n` });
-    let at = 0;
-    return names.map((name) => {
-      const start = bytes.indexOf('\n', at) + 1;
-      const size = Number(bytes.toString('latin1', at, start).split(' ')[2]);
-      if (Number.isNaN(size)) throw new Error(`The snapshot store in ${this.path} has lost ${name}.`);
-      at = start + size + 1;
-      return bytes.subarray(start, start + size);
-    });
+    return (await this.find(names, options)).map((bytes, at) => bytes ?? this.lost(names[at]!));
   }
 
   /** Those that are asked for while git is busy share its next run, since a diff editor asks for each file on its own. */
@@ -108,18 +99,35 @@ export class ObjectStore {
       const ids: string[] = [];
       const read = () => {
         if (this.nextRead?.ids === ids) this.nextRead = undefined;
-        return this.readBytes(ids);
+        return this.find(ids);
       };
       this.nextRead = { ids, objects: this.reads(read) };
     }
     const { ids, objects } = this.nextRead;
     const place = ids.push(id) - 1;
-    return (await objects)[place]!;
+    return (await objects)[place] ?? this.lost(id);
   }
 
   async read(versions: (Version | undefined)[]): Promise<Contents> {
     const ids = [...new Set(versions.flatMap((version) => version?.id ?? []))];
     const byId = new Map((await this.readBytes(ids)).map((bytes, index) => [ids[index], bytes]));
     return (version) => version && { bytes: byId.get(version.id)!, mode: version.mode };
+  }
+
+  private async find(names: string[], options?: GitOptions): Promise<(Buffer | undefined)[]> {
+    if (names.length === 0) return [];
+    const { bytes } = await this.git(['cat-file', '--batch'], { ...options, input: `${names.join('\n')}\n` });
+    let at = 0;
+    return names.map(() => {
+      const start = bytes.indexOf('\n', at) + 1;
+      const size = Number(bytes.toString('latin1', at, start).split(' ')[2]);
+      const isMissing = Number.isNaN(size);
+      at = isMissing ? start : start + size + 1;
+      return isMissing ? undefined : bytes.subarray(start, start + size);
+    });
+  }
+
+  private lost(name: string): never {
+    throw new Error(`The snapshot store in ${this.path} has lost ${name}.`);
   }
 }

@@ -13,7 +13,8 @@ describe('the object store', () => {
     store.git = (...args) => (runs++, git.apply(store, args));
     assert.deepEqual((await Promise.all(ids.map((id) => store.readOne(id)))).map(String), texts);
     assert.equal(runs, 3);
-    await assert.rejects(store.readOne('0'.repeat(40)), /has lost/);
-    assert.equal(String(await store.readOne(ids[7])), texts[7]);
+    const withOneLost = [ids[3], '0'.repeat(40), ids[7]].map((id) => store.readOne(id).catch(({ message }) => message));
+    const lost = `The snapshot store in ${store.path} has lost ${'0'.repeat(40)}.`;
+    assert.deepEqual((await Promise.all(withOneLost)).map(String), [texts[3], lost, texts[7]]);
   });
 });
