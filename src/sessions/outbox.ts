@@ -11,7 +11,7 @@ export interface OutboxPorts {
   /** Throws if this window may not change the session. */
   checkOwned(): void;
   beforeTurn(): Promise<void>;
-  /** Resolves once `leavingId` is stored. `beforeTurn` waits for that too. */
+  /** Resolves once `leavingId` is stored. */
   leavingStored(): Promise<void>;
   failed(error: unknown): void;
 }
@@ -61,8 +61,7 @@ export class Outbox {
 
   add(prompt: Prompt): void {
     this.ports.checkOwned();
-    this.queue.add(prompt);
-    void this.run();
+    void this.run(this.queue.add(prompt));
   }
 
   edit(id: string, text: string): void {
@@ -156,15 +155,16 @@ export class Outbox {
     return status === 'idle' || status === 'failed';
   }
 
-  private async run(): Promise<void> {
+  private async run(justAdded?: string): Promise<void> {
     if (this.running) return;
     this.running = true;
     try {
       while (this.queue.next() && !this.leaving) {
         const { link } = this.connection;
         if (!link) await this.connection.open().catch(unlessAbandoned);
-        else if (this.agentIsFree) await this.startTurn(link);
+        else if (this.agentIsFree) await this.startTurn(link, justAdded);
         else break;
+        justAdded = undefined;
       }
     } catch (error) {
       this.pause();
@@ -175,9 +175,11 @@ export class Outbox {
     }
   }
 
-  private async startTurn(link: Link): Promise<void> {
+  private async startTurn(link: Link, justAdded?: string): Promise<void> {
     this.announce(this.queue.next());
-    await this.ports.beforeTurn();
+    // A prompt that leaves at once is never stored without its mark, so it need not wait for the disk.
+    const mustBeMarked = this.cell.value.leavingId !== justAdded;
+    await Promise.all([mustBeMarked && this.ports.leavingStored(), this.ports.beforeTurn()]);
     const queued = this.queue.next();
     const stillReady = !this.leaving && link === this.connection.link && this.agentIsFree;
     if (!queued || queued.id !== this.cell.value.leavingId || !stillReady) return;

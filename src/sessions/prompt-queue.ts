@@ -46,7 +46,8 @@ export class PromptQueue {
     return prompt;
   }
 
-  add({ text, attachments }: Prompt): void {
+  /** Gives its id. */
+  add({ text, attachments }: Prompt): string {
     const prompt = { id: randomUUID(), text, ...(attachments?.length ? { attachments } : {}) };
     if (isBlank(prompt)) throw new Failure('The prompt is empty.');
     checkPromptSize(prompt);
@@ -55,6 +56,7 @@ export class PromptQueue {
     checkQueueSize(longer);
     this.set(longer);
     if (queuePaused) this.sentSincePause.add(prompt.id);
+    return prompt.id;
   }
 
   edit(id: string, text: string): void {

@@ -75,7 +75,7 @@ export class Session {
         history: (limit, options) => this.history(limit, options),
         takePrompt: () => this.outbox.take(),
         takePreamble: () => this.outbox.takePreamble(),
-        beforeTurn: () => this.beforeTurn(),
+        beforeTurn: async () => void (await Promise.all([this.leavingStored(), this.beforeTurn()])),
       }),
       receive: (event) => {
         if (event.type === 'banner') this.banners.tieToLink(event.key);
@@ -344,10 +344,8 @@ export class Session {
   }
 
   private async beforeTurn(): Promise<void> {
-    const stored = this.leavingStored();
     await askObservers(this.services, (observer) => observer.prepareTurn?.(this));
     await askObservers(this.services, (observer) => observer.beforeTurn?.(this));
-    await stored;
   }
 
   private async leavingStored(): Promise<void> {

@@ -92,6 +92,22 @@ describe('races', () => {
       });
     }
 
+    it('hands over one that leaves at once without waiting for the disk, and never stores it unmarked', async () => {
+      const window = steppedWindow();
+      const session = await lazily(window);
+      await session.connect();
+      await session.journal.save();
+      const [records, disk, { save }] = [[], Promise.withResolvers(), window.store];
+      window.store.save = (...args) => (records.push(args[0]), disk.promise.then(() => save(...args)));
+      window.sessions.observe({ beforeTurn: () => void session.journal.save() });
+      session.send({ text: 'go' });
+      await settle();
+      const sent = window.sent();
+      disk.resolve();
+      assert.deepEqual(sent, ['go']);
+      assert.equal(records[0].leavingId, records[0].queue[0].id);
+    });
+
     it('does not mark one that Stop held back', async () => {
       const window = steppedWindow();
       const session = await lazily(window);
