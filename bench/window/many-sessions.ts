@@ -28,8 +28,9 @@ async function nextSample(workbench: Workbench): Promise<number> {
 }
 
 /** The first sample may hold the browser's collection of what opening the pages left. The median of three more does not. */
-async function streamingCpuMs(workbench: Workbench) {
+async function streamingCpuMs(workbench: Workbench, inView: Chat) {
   const first = await cpuSample(workbench);
+  if (await inView.button('Scroll to the End').count()) throw new Error('The chat in view has stopped following.');
   return {
     first,
     later: median([await nextSample(workbench), await nextSample(workbench), await nextSample(workbench)]),
@@ -60,10 +61,10 @@ export async function manySessions(workbench: Workbench) {
   const chats = [first];
   await keyMs(workbench, first); // Warms the page up.
   const keyWithOneMs = await keyMs(workbench, first);
-  const oneCpuMs = await streamingCpuMs(workbench);
+  const oneCpuMs = await streamingCpuMs(workbench, first);
   while (chats.length < SESSIONS) chats.push(await streaming(workbench));
-  const tenCpuMs = await streamingCpuMs(workbench);
   const inView = chats.at(-1)!;
+  const tenCpuMs = await streamingCpuMs(workbench, inView);
   const keyWhileStreamingMs = await keyMs(workbench, inView);
   const agentProcesses = agentsOf(workbench).length;
   // A hidden page takes no clicks, but still runs what it is handed.

@@ -16,7 +16,8 @@ import { activationMs, openingMs } from './opening';
 
 /** A window opens its first chat only once, so it takes several for a median. */
 const WINDOWS = 5;
-const OPENINGS = 3;
+/** In a browser a window's second webview often waits half a second for VS Code's service worker. The median outvotes it. */
+const OPENINGS = 6;
 /** Each grows tenfold in turn, while the others stay. */
 const BASE = { steps: 200, sessions: 2, files: 2000 };
 
@@ -82,6 +83,7 @@ const parts = {
       await ide.show();
       const withoutMuster = await inWorkbench({ vsix: false }, async (workbench) => {
         await workbench.runCommand('Terminal: Create New Terminal in Editor Area');
+        await workbench.page.locator('.xterm.focus').waitFor();
         return cpuSample(workbench);
       });
       const settings = { ...MUSTER.settings, ...(await onlyPorts({ sample: [ide.port] })) };
@@ -93,6 +95,7 @@ const parts = {
         await (await shownChat(workbench, 'Chat 1')).status('idle').waitFor();
         await workbench.runCommand('Muster: New Terminal Session');
         await workbench.pick('Quiet');
+        await workbench.page.locator('.xterm.focus').waitFor();
         return {
           'agent processes for ten chats': under(many.agentProcesses, 2),
           'a key while ten stream against at rest, ms': beside(many.keyWhileStreamingMs, many.keyAtRestMs, 1.5),
