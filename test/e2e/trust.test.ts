@@ -105,8 +105,8 @@ describe('trust in VS Code', function () {
     for (const command of [...starting, 'Doctor', 'Find Sessions Begun Outside Muster', 'Use Workspace MCP Servers']) {
       await w.runCommand(`Muster: ${command}`);
       const refusal = w.notification('Agents do not start in Restricted Mode');
-      await refusal.hover();
-      await refusal.getByRole('button', { name: /Clear Notification/ }).click();
+      await refusal.waitFor();
+      await w.runCommand('Notifications: Clear All Notifications');
       await refusal.waitFor({ state: 'detached' });
     }
     const host = w.extensionHosts().at(-1);
@@ -152,6 +152,14 @@ describe('trust in VS Code', function () {
     await hoverShowsAsText(w.treeRows('Sessions').first());
 
     await w.runCommand('View: Close All Editors');
+    await w.page.locator('.tab').waitFor({ state: 'detached' });
+    // Once a picker shows, the host has heard that the chat is out of view, which a notice needs.
+    for (const command of ['Switch Session', 'Search Sessions']) {
+      await w.runCommand(`Muster: ${command}`);
+      await showsAsText(w.quickPickRows);
+    }
+    await w.page.keyboard.press('Escape');
+
     const asked = turn.ask('run', { title: MARKUP, kind: 'execute', rawInput: { command: `echo ${MARKUP}\u202e` } });
     await showsAsText(w.notification('needs you'), `echo ${MARKUP}`);
     await hoverShowsAsText(w.treeRows('Approvals').first());
@@ -159,12 +167,6 @@ describe('trust in VS Code', function () {
     await showsAsText(w.dialog, `echo ${MARKUP}\\u{202e}`);
     await answer('Reject');
     assert.equal(await asked, 'reject');
-
-    for (const command of ['Switch Session', 'Search Sessions']) {
-      await w.runCommand(`Muster: ${command}`);
-      await showsAsText(w.quickPickRows);
-    }
-    await w.page.keyboard.press('Escape');
   });
 
   it('keeps a file’s name as text, and asks before it undoes a file that the agent did not report', async () => {
