@@ -5,15 +5,25 @@ const MS_PER_CPU_TICK = 10;
 
 export const median = (numbers: number[]): number => numbers.toSorted((a, b) => a - b)[numbers.length >> 1]!;
 
+function statOf(pid: number | string) {
+  const fields = readFileSync(`/proc/${pid}/stat`, 'utf8')
+    .replace(/^.*\) /s, '')
+    .split(' ');
+  return { parent: fields[1], ticks: Number(fields[11]) + Number(fields[12]) };
+}
+
+/** CPU milliseconds used so far by one process, without its children. */
+export const ownCpuMs = (pid: number): number => statOf(pid).ticks * MS_PER_CPU_TICK;
+
+export const residentMB = (pid: number): number =>
+  Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1000;
+
 /** CPU milliseconds used so far by everything that this process started: browser, server, extension host, agent. */
 export function cpuMs(except: number[] = []): number {
   const pids = readdirSync('/proc').filter((name) => /^\d+$/.test(name) && !except.includes(Number(name)));
   const stats = pids.flatMap((pid) => {
     try {
-      const fields = readFileSync(`/proc/${pid}/stat`, 'utf8')
-        .replace(/^.*\) /s, '')
-        .split(' ');
-      return [{ pid, parent: fields[1], ticks: Number(fields[11]) + Number(fields[12]) }];
+      return [{ pid, ...statOf(pid) }];
     } catch {
       return []; // It exited between the listing and the read.
     }

@@ -10,7 +10,7 @@ import { type Chat, COMPOSER, driveChat, newChat } from '../../test/support/chat
 import { type AgentRig, prepareAgents } from '../../test/support/real-agents';
 import { until } from '../../test/support/until';
 import { openWorkbench, type Workbench } from '../../test/support/workbench';
-import { median, timed } from '../figures';
+import { median, ownCpuMs, residentMB, timed } from '../figures';
 
 const SHOWN_AS = { claude: 'Claude Code', codex: 'Codex', gemini: 'Gemini CLI' };
 type Agent = keyof typeof SHOWN_AS;
@@ -19,7 +19,6 @@ const AGENTS = Object.keys(SHOWN_AS) as Agent[];
 const RELOAD_AFTER_ROUNDS = [2, 3];
 /** An agent's start on a busy machine. */
 const SLOW = { timeout: 30_000 };
-const MS_PER_CPU_TICK = 10;
 const SECTION =
   '## A step\n\nIt changes `cart.ts`, and **nothing** else.\n\n```ts\nconst total = sum(prices);\n```\n\n';
 
@@ -139,23 +138,16 @@ function complaints(workbench: Workbench): string[] {
 const hostOf = (workbench: Workbench) => workbench.extensionHosts().at(-1)!;
 
 /** Of the extension host alone: an agent does more for each turn as its conversation grows. */
-function hostCpuMs(workbench: Workbench): number {
-  const [user, system] = readFileSync(`/proc/${hostOf(workbench)}/stat`, 'utf8')
-    .split(') ')[1]!
-    .split(' ')
-    .slice(11);
-  return (Number(user) + Number(system)) * MS_PER_CPU_TICK;
-}
+const hostCpuMs = (workbench: Workbench): number => ownCpuMs(hostOf(workbench));
 
 function measure(workbench: Workbench, { turns, times }: Day, cpuBefore: number) {
   const host = hostOf(workbench);
-  const status = readFileSync(`/proc/${host}/status`, 'utf8');
   const medians = Object.entries(times).map(([kind, all]) => [`${kind}, ms`, Math.round(median(all))]);
   return {
     turns,
     ...Object.fromEntries(medians),
     'host CPU, ms': Math.round(hostCpuMs(workbench) - cpuBefore),
-    'host, MB': Math.round(Number(/VmRSS:\s*(\d+)/.exec(status)?.[1]) / 1000),
+    'host, MB': Math.round(residentMB(host)),
     descriptors: readdirSync(`/proc/${host}/fd`).length,
     processes: workbench.processes().length,
     'database, KB': Math.round(statSync(join(workbench.home, '.muster/sessions.db')).size / 1000),

@@ -1,8 +1,8 @@
 // What a window costs once it holds so many sessions, and its chat so many steps.
-import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { newChat, type Chat } from '../../test/support/chat';
 import type { Workbench } from '../../test/support/workbench';
+import { residentMB } from '../figures';
 import { cpuSample, ENDLESS } from './many-sessions';
 
 const STEPS_PER_TURN = 100;
@@ -31,12 +31,12 @@ export async function costsOf(workbench: Workbench, { sessions, steps }: { sessi
   await work(chat, steps);
   await chat.send(ENDLESS);
   const streamCpuMs = await cpuSample(workbench);
-  const status = readFileSync(`/proc/${workbench.extensionHosts()[0]}/status`, 'utf8');
+  const hostMB = residentMB(workbench.extensionHosts()[0]!);
   const viewMB = await browserHeapMB(workbench);
   await workbench.runCommand('View: Close Other Editors in Group');
   await sleep(CLOSING_MS);
   return {
-    hostMB: Number(/VmRSS:\s*(\d+)/.exec(status)?.[1]) / 1000,
+    hostMB,
     viewMB,
     viewWithOneTabMB: await browserHeapMB(workbench),
     streamCpuMs,

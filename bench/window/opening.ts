@@ -6,6 +6,8 @@ import { dist } from '../../scripts/bundle';
 import { COMPOSER } from '../../test/support/chat';
 import type { Workbench } from '../../test/support/workbench';
 
+/** In a browser a window's second webview often waits half a second for VS Code's service worker. The median outvotes it. */
+const OPENINGS = 6;
 const SETTLE_MS = 1500;
 
 /** VS Code's own figure: loading the code and running `activate`. */
@@ -20,7 +22,7 @@ export async function activationMs({ page, runCommand }: Workbench): Promise<num
 }
 
 /** From the click on the command until the composer is in the page: the first time, and the others. */
-export async function openingMs(workbench: Workbench, command: string, openings: number) {
+export async function openingMs(workbench: Workbench, command: string) {
   const { page, runCommand, frameWith } = workbench;
   // In code-server a webview is a frame of the same origin, so the workbench's page can watch it.
   await page.evaluate(`addEventListener('click', () => {
@@ -36,7 +38,7 @@ export async function openingMs(workbench: Workbench, command: string, openings:
   const times: number[] = [];
   let scripts: string[] = [];
   let inline = 0;
-  for (let opening = 0; opening < openings; opening++) {
+  for (let opening = 0; opening < OPENINGS; opening++) {
     await runCommand(command);
     await sleep(SETTLE_MS); // Looking for the frame would compete with it for the CPU.
     const frame = await frameWith(COMPOSER);

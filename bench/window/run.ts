@@ -16,8 +16,6 @@ import { activationMs, openingMs } from './opening';
 
 /** A window opens its first chat only once, so it takes several for a median. */
 const WINDOWS = 5;
-/** In a browser a window's second webview often waits half a second for VS Code's service worker. The median outvotes it. */
-const OPENINGS = 6;
 /** Each grows tenfold in turn, while the others stay. */
 const BASE = { steps: 200, sessions: 2, files: 2000 };
 
@@ -61,10 +59,10 @@ const parts = {
     const floorOptions = { vsix: clients.floor.extension(), settings: clients.floor.settings(agent) };
     const [floor, muster]: [Opening[], (Opening & { activation: number })[]] = [[], []];
     while (muster.length < WINDOWS) {
-      floor.push(await inWorkbench(floorOptions, (workbench) => openingMs(workbench, 'Open the Floor', OPENINGS)));
+      floor.push(await inWorkbench(floorOptions, (workbench) => openingMs(workbench, 'Open the Floor')));
       await inWorkbench(MUSTER, async (workbench) => {
         const activation = await activationMs(workbench);
-        muster.push({ activation, ...(await openingMs(workbench, 'Muster: New Chat', OPENINGS)) });
+        muster.push({ activation, ...(await openingMs(workbench, 'Muster: New Chat')) });
       });
     }
     const of = (runs: Opening[], key: keyof Opening) => median(runs.flatMap((run) => run[key]));
