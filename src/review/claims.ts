@@ -37,8 +37,8 @@ export class Claims {
     });
   }
 
-  addUsers(path: string, at: Date): Promise<void> {
-    return this.add(path, USER, at);
+  addUsers(paths: string | string[], at?: Date): Promise<void> {
+    return this.add(paths, USER, at);
   }
 
   /** Gives a look-up of who has claimed a real path since that time. */

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { Emitter, type Log } from '../../core/lifecycle';
 import { messageOf } from '../../core/notice';
 import { NO_BUFFERS, type Buffers } from '../../review/apply';
-import { USER, type Claims } from '../../review/claims';
+import type { Claims } from '../../review/claims';
 import { storeFor } from '../../review/object-store';
 import { forgetSession, prune } from '../../review/prune';
 import { Review } from '../../review/review';
@@ -95,10 +95,7 @@ export class Reviews {
 
   /** What Muster writes at the user's word is the user's doing to any turn that is running. */
   private claimForUser(folder: string, paths: string[]): Promise<unknown> {
-    return this.claims.add(
-      paths.map((path) => join(folder, path)),
-      USER,
-    );
+    return this.claims.addUsers(paths.map((path) => join(folder, path)));
   }
 
   private release(session: Session): void {
