@@ -4,22 +4,14 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { COMPOSER } from '../support/chat';
 import { chooseFromMenu } from '../support/context-menu';
+import { extensionOf } from '../support/extension';
 import { scriptedAgent } from '../support/scripted-agent';
 import { tempFolder } from '../support/temp';
 import { until } from '../support/until';
 import { openWorkbench, type Workbench } from '../support/workbench';
 
 /** Stands for a language server: one problem, and one symbol that the workspace search places at its name. */
-const LANGUAGE = {
-  'package.json': {
-    name: 'language',
-    publisher: 'test',
-    version: '1.0.0',
-    engines: { vscode: '^1.105.0' },
-    main: 'main.js',
-    activationEvents: ['*'],
-  },
-  'main.js': `
+const LANGUAGE = `
     const { Diagnostic, DocumentSymbol, Location, Range, SymbolInformation, Uri, languages, workspace } = require('vscode');
     exports.activate = () => {
       const uri = Uri.joinPath(workspace.workspaceFolders[0].uri, 'src/cart.txt');
@@ -31,8 +23,7 @@ const LANGUAGE = {
       languages.registerDocumentSymbolProvider({ pattern: '**/cart.txt' }, {
         provideDocumentSymbols: () => [new DocumentSymbol('totalPrice', '', 11, new Range(0, 0, 2, 1), name)],
       });
-    };`,
-};
+    };`;
 const FUNCTION = 'function totalPrice() {\n  return price;\n}';
 
 describe('giving an agent context in VS Code', function () {
@@ -79,7 +70,7 @@ describe('giving an agent context in VS Code', function () {
     execFileSync('git', ['init', '-q', folder]);
     agent = await scriptedAgent({ capabilities: { promptCapabilities: { image: true, embeddedContext: true } } });
     const settings = { 'muster.agents': { scripted: agent.entry }, 'muster.defaultProvider': 'scripted' };
-    w = await openWorkbench({ folder, settings, extensions: [tempFolder(LANGUAGE)] });
+    w = await openWorkbench({ folder, settings, extensions: [extensionOf('language', LANGUAGE)] });
     await w.browser.grantPermissions(['clipboard-read', 'clipboard-write']);
   });
 

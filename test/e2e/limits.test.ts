@@ -3,26 +3,17 @@ import assert from 'node:assert/strict';
 import { existsSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { newChat } from '../support/chat';
+import { extensionOf } from '../support/extension';
 import { scriptedAgent } from '../support/scripted-agent';
-import { tempFolder, writeFiles } from '../support/temp';
+import { writeFiles } from '../support/temp';
 import { openWorkbench } from '../support/workbench';
 
 /** Stands for a language server that has found 250 warnings, and then an error. */
-const LINTER = {
-  'package.json': {
-    name: 'linter',
-    publisher: 'test',
-    version: '1.0.0',
-    engines: { vscode: '^1.105.0' },
-    main: 'main.js',
-    activationEvents: ['*'],
-  },
-  'main.js': `
+const LINTER = `
     const { Diagnostic, Range, Uri, languages, workspace } = require('vscode');
     const found = Array.from({ length: 251 }, (_, n) => new Diagnostic(new Range(0, 0, 0, 1), 'No. ' + n, n < 250 ? 1 : 0));
     exports.activate = () =>
-      languages.createDiagnosticCollection().set(Uri.joinPath(workspace.workspaceFolders[0].uri, 'README.md'), found);`,
-};
+      languages.createDiagnosticCollection().set(Uri.joinPath(workspace.workspaceFolders[0].uri, 'README.md'), found);`;
 
 describe('past a limit in VS Code', function () {
   this.timeout(60_000);
@@ -31,7 +22,7 @@ describe('past a limit in VS Code', function () {
   before(async () => {
     agent = await scriptedAgent();
     const settings = { 'muster.agents': { scripted: agent.entry }, 'muster.defaultProvider': 'scripted' };
-    w = await openWorkbench({ settings, extensions: [tempFolder(LINTER)] });
+    w = await openWorkbench({ settings, extensions: [extensionOf('linter', LINTER)] });
     chat = await newChat(w);
   });
   after(() => Promise.all([w?.close(), agent?.stop()]));

@@ -25,6 +25,12 @@ describe('review in VS Code', function () {
   const row = (name) => workbench.treeRows('Changes').and(workbench.treeRow(name));
   const answer = (name) => workbench.dialog.getByRole('button', { name, exact: true }).click();
   const nextChange = () => workbench.page.keyboard.press('Control+K').then(() => workbench.page.keyboard.press(']'));
+  async function addComment(text) {
+    await lens('Comment').first().click();
+    await workbench.page.locator('.review-widget .monaco-editor.focused').waitFor();
+    await workbench.page.keyboard.type(text);
+    await workbench.page.getByRole('button', { name: 'Add Comment' }).click();
+  }
   async function typeAt(number, text) {
     await workbench.runCommand('Go to Line/Column');
     await workbench.answerInput(`:${number}`);
@@ -150,10 +156,7 @@ describe('review in VS Code', function () {
 
   it('sends comments on changed lines as one prompt, and keeps all', async () => {
     await workbench.runCommand('Notifications: Clear All Notifications');
-    await lens('Comment').first().click();
-    await workbench.page.locator('.review-widget .monaco-editor.focused').waitFor();
-    await workbench.page.keyboard.type('Use a digit.');
-    await workbench.page.getByRole('button', { name: 'Add Comment' }).click();
+    await addComment('Use a digit.');
     await workbench.page.locator('.review-comment', { hasText: 'Use a digit.' }).waitFor();
     await workbench.screenshot('review-comment');
     await workbench.runCommand('Muster: Send Comments to Agent');
@@ -263,10 +266,7 @@ describe('review in VS Code', function () {
 
   it('keeps a comment across a reload', async () => {
     await workbench.openFile('side.txt');
-    await lens('Comment').first().click();
-    await workbench.page.locator('.review-widget .monaco-editor.focused').waitFor();
-    await workbench.page.keyboard.type('Say more.');
-    await workbench.page.getByRole('button', { name: 'Add Comment' }).click();
+    await addComment('Say more.');
     const comment = workbench.page.locator('.review-comment', { hasText: 'Say more.' });
     await comment.waitFor();
     await workbench.reload();
